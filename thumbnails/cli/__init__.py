@@ -10,6 +10,11 @@ _SUMMARIES = {
     "convert": "Make thumbnails of files and folders, with no service.",
     "api": "Run the API process: REST, gRPC and the storage-event consumer.",
     "worker": "Run a conversion worker.",
+    "backfill": "Order the thumbnails that existing files lack.",
+    "doctor": "Check a deployment, or say why a file has no thumbnail.",
+    "dead-letters": "List, replay or discard work that the broker gave up on.",
+    "flower": "Watch workers and their tasks in a browser.",
+    "smoke-test": "Try a deployed API: associate, read and disassociate.",
 }
 
 

@@ -36,6 +36,9 @@ class ServiceIdentity:
         self._retry_at = 0.0
 
     def token(self) -> str:
+        return self.current().value
+
+    def current(self) -> Token:
         now = time.time()
         # While the old token is good, nobody waits for another thread's renewal.
         if now >= self._token.renew_at and self._lock.acquire(blocking=now >= self._token.expires_at):
@@ -46,7 +49,7 @@ class ServiceIdentity:
                 self._lock.release()
         if time.time() >= self._token.expires_at:
             raise CredentialError(str(self._error), self._error.retryable)
-        return self._token.value
+        return self._token
 
     def refresh(self, rejected_token: str) -> bool:
         """Raises CredentialError if the source is down, so that the rejection is not taken as final."""
@@ -54,9 +57,6 @@ class ServiceIdentity:
             if self._token.value == rejected_token and not self._renew():
                 raise CredentialError(str(self._error), self._error.retryable)
         return True
-
-    def is_near_expiry(self) -> bool:
-        return time.time() >= self._token.near_expiry_at
 
     def wait_until_ready(
         self, timeout_seconds: float = STARTUP_WAIT_SECONDS, stop: threading.Event | None = None
@@ -66,8 +66,7 @@ class ServiceIdentity:
         stop = stop or threading.Event()
         while True:
             try:
-                self.token()
-                if not self.is_near_expiry():
+                if self.current().near_expiry_at > time.time():
                     return
                 problem = "the token is about to expire"
             except CredentialError as error:
