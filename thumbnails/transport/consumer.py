@@ -15,11 +15,12 @@ import grpc
 from thumbnails.clients.credentials import CredentialError
 from thumbnails.clients.identity import ServiceIdentity, Token
 from thumbnails.clients.notifications import Queues
-from thumbnails.clients.rpc import CALL_ERRORS, Code
+from thumbnails.clients.rpc import Code
 from thumbnails.domain.events import Queue
 from thumbnails.telemetry.logs import log
-from thumbnails.transport.deliveries import KeyOf, Ledger, Probe
+from thumbnails.transport.deliveries import KeyOf, Ledger
 from thumbnails.transport.policy import Policy
+from thumbnails.transport.probing import Probe, answers
 from thumbnails.transport.provisioning import ProvisioningError, provision
 from thumbnails.transport.stream import NackReason, Stream
 
@@ -87,6 +88,17 @@ class Consumer:
         self.ledger.wait_for_running(self._stop_deadline)
         log.info("[SHUTDOWN] The consumer has stopped", queue_id=self._queue.id, abandoned=self.ledger.active)
 
+    def run_until_stopped(self, restart_delay_seconds: float = 10) -> None:
+        """For a process that should stay up even if its consumer cannot begin."""
+        while not self.is_stopping:
+            try:
+                self.run()
+            except (CredentialError, ProvisioningError) as error:
+                log.error("The consumer could not start; it will try again", reason=str(error))
+            except Exception:
+                log.exception("The consumer crashed; it will start again")
+            self._stopping.wait(restart_delay_seconds)
+
     def stop(self) -> None:
         """Hand out nothing more, and give running work its time to settle. Returns at once."""
         if not self.is_stopping:
@@ -144,7 +156,7 @@ class Consumer:
 
     def _reason_to_end(self, stream: Stream, token: Token) -> SessionEnd | None:
         if probe := self.ledger.probe:
-            if not _answers(probe):
+            if not answers(probe):
                 return SessionEnd.DEPENDENCY_DOWN
             self.ledger.dependencies_answer(after_outage=False)
         if stream.end:
@@ -200,7 +212,7 @@ class Consumer:
 
     def _sit_out_outage(self, probe: Probe) -> None:
         last_attached_at = time.monotonic()
-        while not self.is_stopping and not _answers(probe):
+        while not self.is_stopping and not answers(probe):
             if time.monotonic() - last_attached_at >= self._policy.pause_visit_seconds and self._visit():
                 last_attached_at = time.monotonic()
             self._log_stats_if_due(None)
@@ -241,14 +253,3 @@ class Consumer:
             stream_age_seconds=round(now - stream.opened_at) if stream else None,
             seconds_since_last_delivery=round(now - last_received_at) if last_received_at else None,
         )
-
-
-def _answers(probe: Probe) -> bool:
-    try:
-        return probe()
-    except CALL_ERRORS as error:
-        # A refusal is an answer.
-        return not error.retryable
-    except Exception:
-        log.exception("The dependency probe failed unexpectedly; going on")
-        return True

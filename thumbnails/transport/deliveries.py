@@ -1,5 +1,7 @@
 """Events from their arrival to their acknowledgement."""
 
+import hashlib
+import json
 import threading
 import time
 from collections import Counter
@@ -11,13 +13,20 @@ from thumbnails.domain.structs import from_struct
 from thumbnails.pb.event_consumer_pb2 import ConsumeDurableEventsWithAcksResponse, Event
 from thumbnails.telemetry.logs import log
 from thumbnails.transport.policy import Policy
+from thumbnails.transport.probing import Probe
 from thumbnails.transport.spacing import Spacing
 from thumbnails.transport.stream import NackReason, Stream
 
 # From an event's type and message. It never raises, and is equal only for events that order the same work.
 KeyOf = Callable[[str, dict[str, Any]], str]
-# Do the dependencies answer? It has a short deadline of its own.
-Probe = Callable[[], bool]
+
+# With this many deliveries waiting, nobody is kept idle by an ack that goes out a little later.
+_BACKLOG = 6
+
+
+def fingerprint(data: Any) -> str:
+    """For keys: equal for equal JSON data, and safe to log."""
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
 
 
 @dataclass(slots=True)
@@ -142,6 +151,12 @@ class Ledger:
         with self._lock:
             self._lock.wait_for(lambda: not self._running, deadline - time.monotonic())
 
+    def abandon_running(self) -> None:
+        """Nobody is left to settle them. They go back when their stream ends."""
+        with self._lock:
+            self._running.clear()
+            self._lock.notify_all()
+
     @property
     def active(self) -> int:
         return len(self._running)
@@ -194,7 +209,8 @@ class Ledger:
         if tag.open_events:
             return
         if tag.nack_reason is None:
-            tag.stream.ack(tag.number)
+            has_backlog = len(self._waiting) >= _BACKLOG
+            tag.stream.ack(tag.number, within_seconds=self._policy.ack_batch_seconds if has_backlog else 0)
         elif tag.stream.end or self._spacing.may_hold(tag.stream.held_nacks):
             tag.stream.nack(tag.number, tag.nack_due, tag.nack_reason)
         elif tag.nack_reason is NackReason.EARLY_REDELIVERY and self._spacing.note_bounce(key):

@@ -34,6 +34,9 @@ class Policy:
     token_check_seconds: float = 1
     # How long running work may take to finish when we end a stream ourselves.
     settle_timeout_seconds: float = 30
+    # Under a backlog, acks may wait this long to go out together. The broker then answers with a run of
+    # neighbouring messages, which keeps related ones on one replica.
+    ack_batch_seconds: float = 0
     # Nothing confirms an ack, so a stream stays open this long after its last one.
     close_grace_seconds: float = 2
     probe_interval_seconds: float = 1

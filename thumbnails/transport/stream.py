@@ -1,6 +1,7 @@
 """One ConsumeDurableEventsWithAcks call. A delivery tag means something only on the stream that issued it."""
 
 import heapq
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -39,8 +40,9 @@ class Stream:
         self._on_delivery, self._on_nack, self._on_change = on_delivery, on_nack, on_change
         self._outbox = threading.Condition()
         self._acks: list[int] = []
+        self._acks_due = math.inf
         self._nacks: list[tuple[float, int, NackReason]] = []  # A heap, by the time when each is due.
-        self._last_settled_at = float("-inf")
+        self._last_settled_at = -math.inf
         self._is_connected = self._is_sealed = False
         self._call = EventConsumerServiceStub(channel).ConsumeDurableEventsWithAcks(
             self._requests(queue_id), metadata=(authorization(token),)
@@ -58,13 +60,15 @@ class Stream:
     def held_nacks(self) -> int:
         return len(self._nacks)
 
-    def ack(self, tag: int) -> None:
+    def ack(self, tag: int, within_seconds: float = 0) -> None:
         with self._outbox:
             if not self._is_sealed:
                 self._acks.append(tag)
                 self.has_acked = True
                 self._last_settled_at = time.monotonic()
-                self._outbox.notify_all()
+                if self._last_settled_at + within_seconds < self._acks_due:
+                    self._acks_due = self._last_settled_at + within_seconds
+                    self._outbox.notify_all()
 
     def nack(self, tag: int, due: float, reason: NackReason) -> None:
         with self._outbox:
@@ -77,8 +81,8 @@ class Stream:
         with self._outbox:
             self._is_sealed = True
             self._nacks = sorted((0.0, tag, reason) for _, tag, reason in self._nacks if flush_nacks)
-            if self._nacks:
-                self._last_settled_at = time.monotonic()
+            if self._acks or self._nacks:
+                self._last_settled_at = self._acks_due = time.monotonic()
             self._outbox.notify_all()
 
     def close(self, grace_seconds: float) -> None:
@@ -106,10 +110,11 @@ class Stream:
                 now, nacks = time.monotonic(), []
                 while self._nacks and self._nacks[0][0] <= now:
                     nacks.append(heapq.heappop(self._nacks)[1:])
-                if self._acks or nacks or self.end:
-                    acks, self._acks = self._acks, []
+                if self._acks_due <= now or nacks or self.end:
+                    acks, self._acks, self._acks_due = self._acks, [], math.inf
                     return acks, nacks
-                self._outbox.wait(self._nacks[0][0] - now if self._nacks else None)
+                due = min(self._acks_due, self._nacks[0][0] if self._nacks else math.inf)
+                self._outbox.wait(None if due == math.inf else due - now)
 
     def _read(self) -> None:
         end = RpcFailure(Code.INTERNAL, "a delivery could not be taken in")

@@ -3,11 +3,9 @@
 import threading
 from collections.abc import Callable
 
-from thumbnails.clients.credentials import CredentialError
 from thumbnails.telemetry.logs import log
 from thumbnails.transport.consumer import Consumer
 from thumbnails.transport.deliveries import Delivery
-from thumbnails.transport.provisioning import ProvisioningError
 
 
 class ThreadedConsumer:
@@ -25,7 +23,6 @@ class ThreadedConsumer:
         restart_delay_seconds: float = 10,
     ) -> None:
         self._consumer, self._handle, self._restart_delay_seconds = consumer, handle, restart_delay_seconds
-        self._stopping = threading.Event()
         self._work = threading.Condition()
         self._threads = self._idle_threads = 0
         self._supervisor = threading.Thread(target=self._supervise, name="consumer", daemon=True)
@@ -37,21 +34,13 @@ class ThreadedConsumer:
 
     def stop(self) -> None:
         """Returns at once."""
-        self._stopping.set()
         self._consumer.stop()
 
     def join(self, timeout_seconds: float | None = None) -> None:
         self._supervisor.join(timeout_seconds)
 
     def _supervise(self) -> None:
-        while not self._stopping.is_set():
-            try:
-                self._consumer.run()
-            except (CredentialError, ProvisioningError) as error:
-                log.error("The consumer could not start; it will try again", reason=str(error))
-            except Exception:
-                log.exception("The consumer crashed; it will start again")
-            self._stopping.wait(self._restart_delay_seconds)
+        self._consumer.run_until_stopped(self._restart_delay_seconds)
         with self._work:
             self._work.notify_all()
 
@@ -77,7 +66,7 @@ class ThreadedConsumer:
     def _next_delivery(self) -> Delivery | None:
         ledger = self._consumer.ledger
         with self._work:
-            while not self._stopping.is_set():
+            while not self._consumer.is_stopping:
                 if delivery := next(filter(ledger.claim, ledger.claimable()), None):
                     return delivery
                 self._idle_threads += 1

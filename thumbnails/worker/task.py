@@ -1,0 +1,86 @@
+"""The Celery task, and what a child process sets up for it."""
+
+import os
+import sys
+import warnings
+from functools import cache, partial
+from typing import Any
+
+from celery import current_app, shared_task, signals
+from celery.exceptions import SecurityWarning
+from kombu.utils.imports import symbol_by_name
+from opentelemetry import trace
+
+from thumbnails import wiring
+from thumbnails.clients.channel import open_channel
+from thumbnails.clients.storage import Storage
+from thumbnails.clients.thumbnail_api import ThumbnailApi
+from thumbnails.domain.events import GenerateMessage
+from thumbnails.generation import Generation, Outcome
+from thumbnails.settings.worker import WorkerSettings
+from thumbnails.telemetry import export
+from thumbnails.telemetry.traces import current_trace_context
+from thumbnails.worker.verdicts import Report, Verdict
+
+TASK_NAME = "thumbnails.generate"
+# Slots are the unit of parallelism. Left alone, these libraries would start a thread for each of the node's cores.
+_THREAD_COUNT_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS", "VIPS_CONCURRENCY")
+
+# Celery takes a group that /etc/group lacks, as in most pods, for root. The danger that it means is pickle.
+warnings.filterwarnings("ignore", category=SecurityWarning)
+
+
+@shared_task(  # type: ignore[untyped-decorator]
+    name=TASK_NAME, Request="thumbnails.worker.request:ConversionRequest", resultrepr_maxsize=sys.maxsize
+)
+def generate(*messages: dict[str, Any]) -> Report:
+    """Make the thumbnails that these generate messages order, all of one source."""
+    outcomes = _generation().run([GenerateMessage.from_message(message) for message in messages])
+    return Report([_verdict(outcome) for outcome in outcomes])
+
+
+def _verdict(outcome: Outcome) -> Verdict:
+    with trace.use_span(outcome.span):
+        uploaded = outcome.thumbnail.identity if outcome.thumbnail else None
+        return Verdict(outcome.failure, uploaded, outcome.stage_seconds, current_trace_context())
+
+
+@cache
+def _generation() -> Generation:
+    settings = WorkerSettings.load()
+    wiring.start_telemetry(settings, export.WORKER_SERVICE, with_metrics=False)
+    if settings.traces_endpoint:
+        from opentelemetry.instrumentation.celery import CeleryInstrumentor
+
+        CeleryInstrumentor().instrument()  # type: ignore[no-untyped-call]
+    for name in _THREAD_COUNT_VARIABLES:
+        os.environ.setdefault(name, "1")
+    render = symbol_by_name(current_app.conf.thumbnails_renderer)
+    identity, timeout = wiring.service_identity(settings), settings.outbound_request_timeout
+    storage = Storage(open_channel(settings.storage_grpc_endpoint), identity, timeout)
+    api = ThumbnailApi(open_channel(settings.thumbnail_service_grpc_endpoint), identity, timeout)
+    return Generation(
+        sources=storage,
+        destinations=storage,
+        bounds=settings.conversion_options.bounds,
+        render=partial(render, options=settings.conversion_options),
+        associate=api.associate,
+        report_stale_source=api.report_stale_source,
+    )
+
+
+def _prepare_child(**_: Any) -> None:
+    _generation()
+
+
+def _flush_spans(**_: Any) -> None:
+    export.flush()
+
+
+def _keep_our_logging(**_: Any) -> None:
+    """Celery leaves logging alone once anything listens for this signal."""
+
+
+signals.worker_process_init.connect(_prepare_child)
+signals.worker_process_shutdown.connect(_flush_spans)
+signals.setup_logging.connect(_keep_our_logging)
