@@ -1,0 +1,1 @@
+"""The embedded platform: the Storage and Notification APIs, served from a folder and SQLite."""

@@ -1,0 +1,1 @@
+"""The Notification API on SQLite."""
