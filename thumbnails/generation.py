@@ -32,10 +32,6 @@ class Outcome:
     # Seconds by stage. Download and convert are shared by the messages of one source.
     stage_seconds: dict[str, float] = field(default_factory=dict)
 
-    @property
-    def is_orphaned(self) -> bool:
-        return self.thumbnail is not None and self.failure is not None and not self.failure.retryable
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Generation:
@@ -44,7 +40,7 @@ class Generation:
     bounds: Bounds
     render: Render
     associate: Callable[[GenerateMessage, Resource], None]
-    report_stale_source: Callable[[GenerateMessage], None]
+    report_stale_source: Callable[[Sequence[GenerateMessage]], None]
 
     def run(self, messages: Sequence[GenerateMessage]) -> list[Outcome]:
         """Make the thumbnails of one source version from one download and one decode.
@@ -66,32 +62,33 @@ class Generation:
     def _pictures(self, outcomes: list[Outcome]) -> list[bytes | Failure]:
         try:
             with _stage("download", outcomes), _failing_as(FailureClass.DOWNLOAD):
-                source = self._download(outcomes[0].message)
+                source = self._download([outcome.message for outcome in outcomes])
         except Failure as failure:
             return [failure] * len(outcomes)
         with _stage("convert", outcomes):
             return self.render(source, [outcome.message.specification for outcome in outcomes])
 
-    def _download(self, message: GenerateMessage) -> bytes:
+    def _download(self, messages: list[GenerateMessage]) -> bytes:
+        source = messages[0].source
         try:
-            if message.source.identity is None:
-                return self.sources.read_address(message.source.address, self.bounds.admit_source)
-            return self.sources.read(message.source.identity, self.bounds.admit_source)
+            if source.identity is None:
+                return self.sources.read_address(source.address, self.bounds.admit_source)
+            return self.sources.read(source.identity, self.bounds.admit_source)
         except RpcFailure as failure:
-            if failure.code in (Code.NOT_FOUND, Code.FAILED_PRECONDITION) and message.source.identity:
-                self._report_stale(message)
+            if failure.code in (Code.NOT_FOUND, Code.FAILED_PRECONDITION) and source.identity:
+                self._report_stale(messages)
             if failure.code is Code.NOT_FOUND:
                 raise Failure(FailureClass.SOURCE_MISSING, str(failure)) from None
             raise
 
-    def _report_stale(self, message: GenerateMessage) -> None:
+    def _report_stale(self, messages: list[GenerateMessage]) -> None:
         try:
-            self.report_stale_source(message)
+            self.report_stale_source(messages)
         except CALL_ERRORS as error:
             reason = f"could not report that the source is gone or replaced: {error}"
             if error.retryable:
                 raise Failure(FailureClass.ASSOCIATE, reason, retryable=True) from None
-            log.warning("Reconcile was refused", source=message.source.address, reason=reason)
+            log.warning("Reconcile was refused", source=messages[0].source.address, reason=reason)
 
     def _store(self, outcome: Outcome, picture: bytes | Failure) -> None:
         if isinstance(picture, Failure):

@@ -50,6 +50,7 @@ class Queues(Client):
     def __init__(self, channel: grpc.Channel, credential: Credential, timeout_seconds: float) -> None:
         super().__init__(credential, timeout_seconds)
         self._stub = EventConsumerServiceStub(channel)
+        self._announced: set[str] = set()
 
     def ensure(self, queue: Queue) -> None:
         """Create the queue unless it exists. One attempt; the caller decides about retries."""
@@ -62,8 +63,10 @@ class Queues(Client):
                 Code.UNIMPLEMENTED,
                 f"the Event Consumer made queue {reply.queue_id} in place of {queue.id}; 1.11 or later is needed",
             )
-        outcome = "created" if reply.created else "already existed"
-        log.info(f"[PROVISION] Durable queue {outcome}", queue_id=queue.id)
+        if reply.created or queue.id not in self._announced:
+            self._announced.add(queue.id)
+            outcome = "created" if reply.created else "already existed"
+            log.info(f"[PROVISION] Durable queue {outcome}", queue_id=queue.id)
 
 
 def filter_groups(queue: Queue) -> list[consumer.FilterGroup]:

@@ -1,5 +1,7 @@
 """The worker's calls to the API process."""
 
+from collections.abc import Sequence
+
 import grpc
 
 from thumbnails.clients.credentials import Credential
@@ -8,6 +10,7 @@ from thumbnails.domain.association import Resource
 from thumbnails.domain.events import ROUND_HEADER, GenerateMessage
 from thumbnails.domain.failures import Failure, FailureClass
 from thumbnails.domain.specification import ImageSpecification
+from thumbnails.domain.structs import to_struct
 from thumbnails.pb import thumbnail_service_pb2 as pb
 from thumbnails.pb.reconcile_pb2 import ReconcileRequest
 from thumbnails.pb.reconcile_pb2_grpc import ReconcileServiceStub
@@ -31,21 +34,24 @@ class ThumbnailApi(Client):
         reply = self._call(
             "AssociateThumbnail",
             lambda options: self._thumbnails.AssociateThumbnail(request, **options),
-            _round_header(message),
+            _round_header(message.reconcile_round),
         )
         if not reply.success:
             # A kind that we do not know is retried, so that no other version can make us drop work.
             retryable = reply.failure_kind != pb.ASSOCIATION_FAILURE_KIND_PERMANENT
             raise Failure(FailureClass.ASSOCIATE, reply.error_message or "association failed", retryable)
 
-    def report_stale_source(self, message: GenerateMessage) -> None:
-        """Tell the API that the version in this message is gone, so that it can order the current one."""
-        request = ReconcileRequest(resource_address=message.source.address)
+    def report_stale_source(self, messages: Sequence[GenerateMessage]) -> None:
+        """Tell the API that the version in these messages is gone, so that it can order the current one."""
+        request = ReconcileRequest(
+            resource_address=messages[0].source.address,
+            messages=[to_struct(message.to_message()) for message in messages],
+        )
         try:
             self._call(
                 "Reconcile",
                 lambda options: self._reconcile.Reconcile(request, **options),
-                _round_header(message),
+                _round_header(max(message.reconcile_round for message in messages)),
             )
         except RpcFailure as failure:
             if failure.code is not Code.UNIMPLEMENTED:
@@ -67,5 +73,5 @@ def specification_message(specification: ImageSpecification) -> pb.ThumbnailSpec
     )
 
 
-def _round_header(message: GenerateMessage) -> list[tuple[str, str]]:
-    return [(ROUND_HEADER, str(message.reconcile_round))] if message.reconcile_round else []
+def _round_header(reconcile_round: int) -> list[tuple[str, str]]:
+    return [(ROUND_HEADER, str(reconcile_round))] if reconcile_round else []

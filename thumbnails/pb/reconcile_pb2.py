@@ -22,19 +22,20 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dthumbnails/v1/reconcile.proto\x12\rthumbnails.v1\",\n\x10ReconcileRequest\x12\x18\n\x10resource_address\x18\x01 \x01(\t\"\x13\n\x11ReconcileResponse2b\n\x10ReconcileService\x12N\n\tReconcile\x12\x1f.thumbnails.v1.ReconcileRequest\x1a .thumbnails.v1.ReconcileResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dthumbnails/v1/reconcile.proto\x12\rthumbnails.v1\x1a\x1cgoogle/protobuf/struct.proto\"W\n\x10ReconcileRequest\x12\x18\n\x10resource_address\x18\x01 \x01(\t\x12)\n\x08messages\x18\x02 \x03(\x0b\x32\x17.google.protobuf.Struct\"\x13\n\x11ReconcileResponse2b\n\x10ReconcileService\x12N\n\tReconcile\x12\x1f.thumbnails.v1.ReconcileRequest\x1a .thumbnails.v1.ReconcileResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'thumbnails.pb.reconcile_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_RECONCILEREQUEST']._serialized_start=48
-  _globals['_RECONCILEREQUEST']._serialized_end=92
-  _globals['_RECONCILERESPONSE']._serialized_start=94
-  _globals['_RECONCILERESPONSE']._serialized_end=113
-  _globals['_RECONCILESERVICE']._serialized_start=115
-  _globals['_RECONCILESERVICE']._serialized_end=213
+  _globals['_RECONCILEREQUEST']._serialized_start=78
+  _globals['_RECONCILEREQUEST']._serialized_end=165
+  _globals['_RECONCILERESPONSE']._serialized_start=167
+  _globals['_RECONCILERESPONSE']._serialized_end=186
+  _globals['_RECONCILESERVICE']._serialized_start=188
+  _globals['_RECONCILESERVICE']._serialized_end=286
 # @@protoc_insertion_point(module_scope)
