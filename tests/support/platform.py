@@ -13,7 +13,7 @@ from thumbnails.local.notification.broker import DEAD_LETTERS
 from thumbnails.local.notification.durable import DeadLetter
 from thumbnails.local.notification.limits import Limits
 from thumbnails.local.options import Options
-from thumbnails.local.server import READY
+from thumbnails.local.progress import READY
 from thumbnails.local.state import StateFolder
 from thumbnails.local.storage.addresses import SOURCES, Place
 

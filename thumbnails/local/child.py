@@ -50,10 +50,8 @@ class Child:
 
     def end(self, grace_seconds: float = 0) -> None:
         """Give the process this long to stop by itself, then kill it and all that it started."""
-        if grace_seconds:
-            self.process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(grace_seconds)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(grace_seconds)
         self._guard.communicate()
         self.process.kill()
         self.process.wait()

@@ -32,10 +32,10 @@ CREATE TABLE IF NOT EXISTS announcements (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS announcements_in_turn ON announcements (is_deletion, turn);
 CREATE TABLE IF NOT EXISTS outcomes (
-    address TEXT PRIMARY KEY, status TEXT NOT NULL, recipe TEXT NOT NULL,
-    detail TEXT NOT NULL DEFAULT '', is_final INTEGER NOT NULL DEFAULT 0
+    address TEXT PRIMARY KEY, status TEXT NOT NULL, reason TEXT NOT NULL, is_final INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS outcomes_by_status ON outcomes (status);
+CREATE TABLE IF NOT EXISTS last_run (plan TEXT NOT NULL);
 COMMIT;
 """
 

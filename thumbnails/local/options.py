@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from thumbnails.local.notification.limits import Limits
+from thumbnails.local.plan import Plan
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,6 +17,8 @@ class Options:
     publisher_port: int
     consumer_port: int
     limits: Limits = field(default_factory=Limits)
+    # Without a plan it is only Storage and Notification: it creates no queue, and paces and counts nothing.
+    plan: Plan | None = None
 
     def command(self) -> list[str]:
         return [sys.executable, "-P", "-m", "thumbnails.local", json.dumps(asdict(self))]
@@ -23,4 +26,5 @@ class Options:
     @classmethod
     def from_json(cls, text: str) -> Self:
         fields: dict[str, Any] = json.loads(text)
-        return cls(**{**fields, "limits": Limits(**fields.get("limits", {}))})
+        plan = Plan(**fields["plan"]) if fields["plan"] else None
+        return cls(**{**fields, "limits": Limits(**fields["limits"]), "plan": plan})

@@ -11,11 +11,14 @@ from grpc_reflection.v1alpha import reflection
 
 from thumbnails.local import rpc
 from thumbnails.local.database import Database
+from thumbnails.local.foreman import Foreman
+from thumbnails.local.ledger import Ledger
 from thumbnails.local.notification.broker import Broker
 from thumbnails.local.notification.consumer_service import ConsumerService
 from thumbnails.local.notification.publisher_service import PublisherService
 from thumbnails.local.options import Options
 from thumbnails.local.ports import HOST
+from thumbnails.local.progress import READY
 from thumbnails.local.state import StartError, StateFolder
 from thumbnails.local.storage.announcer import Announcer
 from thumbnails.local.storage.catalog import Catalog
@@ -36,8 +39,6 @@ from thumbnails.pb import (
 )
 from thumbnails.telemetry.logs import log
 
-READY = "The platform is ready"
-
 
 async def serve(options: Options) -> None:
     state = StateFolder(Path(options.state))
@@ -52,6 +53,8 @@ async def serve(options: Options) -> None:
     metadata = MetadataStore(database)
     watcher = Watcher(disk, catalog)
     jobs = [broker.enforce_timeouts, watcher.run]
+    if options.plan:
+        jobs.append(Foreman(broker, announcer, watcher, Ledger(options.plan, disk, catalog, metadata)).run)
 
     storage = {
         fileobject_service_pb2: ObjectService(disk, Objects(disk, catalog, metadata)),

@@ -32,6 +32,18 @@ class StateFolder:
         return self.path / "uploads"
 
     @property
+    def logs(self) -> Path:
+        return self.path / "logs"
+
+    @property
+    def samples(self) -> Path:
+        return self.path / "samples"
+
+    @property
+    def env_file(self) -> Path:
+        return self.path / "env"
+
+    @property
     def token_file(self) -> Path:
         return self.path / "token.json"
 

@@ -9,7 +9,7 @@ import uuid
 from dataclasses import replace
 
 from thumbnails.local.database import Database
-from thumbnails.local.notification.durable import DeadLetter, DurableQueue, Message, QueueRules
+from thumbnails.local.notification.durable import DeadLetter, DurableQueue, Message, QueueRules, Reason
 from thumbnails.local.notification.filters import Binding, routing_type
 from thumbnails.local.notification.limits import Limits
 from thumbnails.local.notification.non_durable import NonDurableQueue
@@ -102,7 +102,7 @@ class Broker:
                     queue.end_streams(timed_out, time.time() - self.limits.ack_timeout_seconds)
                     queue.expire()
 
-    def _dead_letter(self, queue_id: str, message: Message, reason: DeadLetter.Reason.ValueType) -> None:
+    def _dead_letter(self, queue_id: str, message: Message, reason: Reason) -> None:
         letter = DeadLetter(
             reason=reason,
             origin_queue=ORIGIN_PREFIX + queue_id,

@@ -17,6 +17,7 @@ from thumbnails.pb import event_consumer_pb2 as pb
 
 _Triage = pb.ManageDeadLetteredEventsRequest
 _Outcome = pb.ManageDeadLetteredEventsResponse.ActionOutcome
+_Result = pb.ManageDeadLetteredEventsResponse.ActionOutcome.Outcome
 
 
 class ConsumerService:
@@ -169,9 +170,9 @@ class ConsumerService:
                     else:
                         self._broker.dead_letters.settle(stream, nacks=[tag])
 
-    def _act(self, action: int, delivery: Delivery) -> _Outcome.Outcome.ValueType | None:
+    def _act(self, action: int, delivery: Delivery) -> _Result | None:
         if action != _Triage.ACTION_REPLAY:
-            outcomes: dict[int, _Outcome.Outcome.ValueType] = {
+            outcomes: dict[int, _Result] = {
                 _Triage.ACTION_DISCARD: _Outcome.OUTCOME_DISCARDED,
                 _Triage.ACTION_LEAVE: _Outcome.OUTCOME_LEFT,
             }

@@ -6,14 +6,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from thumbnails.local.database import Database
 from thumbnails.local.notification.filters import Binding
 from thumbnails.local.rpc import Refusal
 from thumbnails.pb.event_consumer_pb2 import ManageDeadLetteredEventsResponse
 
-DeadLetter = ManageDeadLetteredEventsResponse.DeadLetteredEvent
+DeadLetter: TypeAlias = ManageDeadLetteredEventsResponse.DeadLetteredEvent
+Reason: TypeAlias = ManageDeadLetteredEventsResponse.DeadLetteredEvent.Reason
 
 
 @dataclass(slots=True)
@@ -39,7 +40,7 @@ class QueueRules:
     max_age_seconds: float
     max_length: int
     # Told of each message that breaks a rule, just before it is dropped.
-    give_up: Callable[[str, Message, DeadLetter.Reason.ValueType], None]
+    give_up: Callable[[str, Message, Reason], None]
     # Ids rise across all queues, and give their messages an order.
     next_id: Callable[[], int]
 
@@ -72,8 +73,8 @@ class DurableQueue:
         self._opened_at = self._last_used_at = time.time()
 
     @property
-    def is_empty(self) -> bool:
-        return not self.ready and not any(stream.unsettled for stream in self._streams)
+    def length(self) -> int:
+        return self.ready + sum(len(stream.unsettled) for stream in self._streams)
 
     @property
     def unused_seconds(self) -> float:
@@ -125,6 +126,7 @@ class DurableQueue:
         self._returned.clear()
         for stream in self._streams:
             stream.unsettled.clear()
+        self.on_progress()
 
     def expire(self) -> None:
         with self._database.transaction():
@@ -179,7 +181,7 @@ class DurableQueue:
     def _is_expired(self, message: Message) -> bool:
         return time.time() - max(message.enqueued_at, self._opened_at) > self._rules.max_age_seconds
 
-    def _give_up(self, message: Message, reason: DeadLetter.Reason.ValueType) -> None:
+    def _give_up(self, message: Message, reason: Reason) -> None:
         self._rules.give_up(self.id, message, reason)
         self._delete(message)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from thumbnails.domain import address
-from thumbnails.domain.events import STORAGE_CREATED, STORAGE_DELETED
+from thumbnails.domain.events import STORAGE_CREATED, STORAGE_DELETED, Queue
 from thumbnails.local.rpc import require
 from thumbnails.pb.event_consumer_pb2 import FilterGroup, ResourceFilter
 
@@ -48,6 +48,12 @@ def bindings_of(groups: Iterable[FilterGroup]) -> set[Binding]:
             resource_id = entry.resource_id.rstrip("/")
             bindings.add(Binding(routing_type(group.event_type), entry.filter_type or _EQ, resource_id))
     return bindings
+
+
+def everything_under(queue: Queue) -> set[Binding]:
+    return {
+        Binding(name, _GREEDY, prefix.rstrip("/")) for name in queue.event_types for prefix in queue.prefixes
+    }
 
 
 def updated(bindings: set[Binding], old: Sequence[FilterGroup], new: Sequence[FilterGroup]) -> set[Binding]:

@@ -1,10 +1,13 @@
 """The folders behind the two roots. No link leads out of them, nor into the state folder."""
 
+# Paths are plain strings here: with pathlib, a scan takes several times as long.
+# ruff: noqa: PTH114, PTH116
+
 import errno
 import hashlib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from thumbnails.local.rpc import Code, Refusal
@@ -23,8 +26,6 @@ def etag_of(status: os.stat_result) -> str:
 
 
 class Disk:
-    """Paths are plain strings here: pathlib would double the cost of a Stat."""
-
     def __init__(self, folder: Path, state: StateFolder) -> None:
         self.uploads = str(state.uploads)
         self._folders = {SOURCES: _with_slash(folder), THUMBNAILS: _with_slash(state.thumbnails)}
@@ -74,7 +75,9 @@ class Disk:
     def is_link(self, place: Place) -> bool:
         return bool(place.path) and os.path.islink(self._folders[place.root] + place.path)
 
-    def children(self, folder: Place) -> Iterator[tuple[Place, os.stat_result | None]]:
+    def children(
+        self, folder: Place, on_unfollowed_link: Callable[[Place], None] = lambda link: None
+    ) -> Iterator[tuple[Place, os.stat_result | None]]:
         """Files with their status, and folders with None. Links to folders are left out, so no walk loops."""
         root = self._folders[folder.root]
         with os.scandir(self.path_of(folder)) as entries:
@@ -85,6 +88,8 @@ class Disk:
                         yield child, None
                 elif not entry.name.startswith(UPLOAD_PREFIX) and (status := self._listed(child, entry)):
                     yield child, status
+                elif entry.is_symlink():
+                    on_unfollowed_link(child)
 
     def _listed(self, place: Place, entry: os.DirEntry[str]) -> os.stat_result | None:
         try:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from thumbnails.local.rpc import Code, Refusal, require
 from thumbnails.local.storage import addresses
@@ -40,14 +41,15 @@ class FolderService:
             yield pb.ListResponse(subfolder_addresses=subfolders, sub_resource_addresses=names)
 
     def create_folder(self, request: pb.CreateFolderRequest) -> pb.CreateFolderResponse:
-        os.makedirs(self._disk.path_of(addresses.parse(request.folder.uri).place), exist_ok=True)
+        folder = addresses.parse(request.folder.uri).place
+        Path(self._disk.path_of(folder)).mkdir(parents=True, exist_ok=True)
         return pb.CreateFolderResponse()
 
     def delete_folder(self, request: pb.DeleteFolderRequest) -> pb.DeleteFolderResponse:
         folder = addresses.parse(request.folder.uri).place
         require(folder.path, "a root cannot be deleted")
         if self._disk.is_folder(folder):
-            os.rmdir(self._disk.entry_path_of(folder))
+            Path(self._disk.entry_path_of(folder)).rmdir()
         return pb.DeleteFolderResponse()
 
     def get_folder_mode(self, request: pb.GetFolderModeRequest) -> pb.GetFolderModeResponse:

@@ -5,7 +5,8 @@ import secrets
 import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from pathlib import Path
 from typing import BinaryIO
 
 from google.protobuf.struct_pb2 import Value
@@ -60,18 +61,16 @@ class Objects:
     @contextmanager
     def draft(self, place: Place) -> Iterator[BinaryIO]:
         """A hidden file on the destination's file system. It is removed unless `commit` takes it."""
-        folder = os.path.dirname(self._disk.entry_path_of(place))
-        if not os.path.isdir(folder):
-            os.makedirs(folder, exist_ok=True)
+        folder = Path(self._disk.entry_path_of(place)).parent
+        folder.mkdir(parents=True, exist_ok=True)
         # Drafts in the state folder are cleared at start, so even kill -9 leaves none among the thumbnails.
         home = self._disk.uploads if place.root == THUMBNAILS else folder
-        path = f"{home}/{UPLOAD_PREFIX}{secrets.token_hex(8)}"
+        path = Path(home, UPLOAD_PREFIX + secrets.token_hex(8))
         try:
-            with open(path, "xb") as file:
+            with path.open("xb") as file:
                 yield file
         except BaseException:
-            with suppress(FileNotFoundError):
-                os.unlink(path)
+            path.unlink(missing_ok=True)
             raise
 
     def commit(self, draft: BinaryIO, place: Place) -> os.stat_result:
@@ -81,7 +80,7 @@ class Objects:
         os.utime(draft.fileno(), ns=(now, now))
         if replaced := self._disk.file_status_of(place):
             os.fchmod(draft.fileno(), stat.S_IMODE(replaced.st_mode))
-        os.replace(draft.name, self._disk.entry_path_of(place))
+        Path(draft.name).replace(self._disk.entry_path_of(place))
         status = os.fstat(draft.fileno())
         with self._metadata.database.transaction():
             if not replaced:
@@ -92,7 +91,7 @@ class Objects:
     def delete(self, place: Place) -> None:
         if self._disk.file_status_of(place) is None:
             return
-        os.unlink(self._disk.entry_path_of(place))
+        Path(self._disk.entry_path_of(place)).unlink()
         with self._metadata.database.transaction():
             self._metadata.delete(_created_key(place))
             self._catalog.written(place, None)

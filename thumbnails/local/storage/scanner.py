@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from thumbnails.local.database import Database
+from thumbnails.local.progress import LEFT_OUT
 from thumbnails.local.rpc import Refusal
 from thumbnails.local.storage import addresses
 from thumbnails.local.storage.addresses import SOURCES, Place
@@ -18,7 +19,6 @@ from thumbnails.telemetry.logs import log
 ROOT = Place(SOURCES, "")
 # A file that changed more lately than this may still be being written.
 SETTLE_SECONDS = 0.2
-FOLDER_WARNING = "Cannot see into a folder"
 _SLICE_SECONDS = 0.005
 
 
@@ -67,7 +67,7 @@ class Scanner:
         while folders:
             folder = folders.pop()
             try:
-                for place, status in self._disk.children(folder):
+                for place, status in self._disk.children(folder, self._note_link):
                     if not place.is_hidden:
                         if status:
                             self._compare(place, status, is_urgent=False)
@@ -88,6 +88,10 @@ class Scanner:
         else:
             self._catalog.found(address, status, is_urgent)
 
+    def _note_link(self, link: Place) -> None:
+        if not link.is_hidden:
+            self._warn(link.parent, "links are followed only to files inside the watched folder")
+
     def _is_unmounted(self, missing: Place, volume: str) -> bool:
         """Is the nearest folder above the file an empty one that belongs to another file system?"""
         folder = missing.parent
@@ -102,4 +106,4 @@ class Scanner:
     def _warn(self, folder: Place, reason: str | None) -> None:
         if folder not in self._warned_of:
             self._warned_of.add(folder)
-            log.warning(FOLDER_WARNING, folder=folder.folder_address, reason=reason)
+            log.warning(LEFT_OUT, folder=folder.folder_address, reason=reason)

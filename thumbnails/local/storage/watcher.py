@@ -5,7 +5,9 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-import watchfiles
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
 
 from thumbnails.local.storage.addresses import Place
 from thumbnails.local.storage.catalog import Catalog
@@ -15,20 +17,31 @@ from thumbnails.telemetry.logs import log
 
 # Network mounts send no notifications, and the kernel drops some in a flood.
 _RESCAN_SECONDS = 10
-_BLIND_RESCAN_SECONDS = 1
 # However large the folder, rescanning takes no more than this share of the time.
 _RESCAN_SHARE = 0.02
+_MOUNT_CHECK_SECONDS = 1
 # A file that has kept changing for this long, such as a log, no longer counts as work under way.
 _RESTLESS_SECONDS = 10
+_CHANGES: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.DirCreatedEvent,
+    events.DirMovedEvent,
+    events.DirDeletedEvent,
+]
 
 
-class Watcher:
+class Watcher(events.FileSystemEventHandler):
     def __init__(self, disk: Disk, catalog: Catalog) -> None:
         self.has_scanned = asyncio.Event()
         self.on_looked: Callable[[], None] = lambda: None
         self._disk = disk
         self._database = catalog.database
         self._scanner = Scanner(disk, catalog, self._look_again)
+        self._loop = asyncio.get_running_loop()
+        self._observer: BaseObserver | None = None
         # The places to look at next, and those being looked at, with the time since which each has been changing.
         self._changed: dict[Place, float] = {}
         self._in_hand: dict[Place, float] = {}
@@ -41,50 +54,39 @@ class Watcher:
         return self.has_scanned.is_set() and all(since < restless_since for since in waiting)
 
     async def run(self) -> None:
-        await asyncio.gather(self._watch_and_rescan(), self._look_at_changes())
+        await asyncio.gather(self._rescan(), self._look_at_changes())
 
-    async def _watch_and_rescan(self) -> None:
-        """Each round watches afresh, since a watch does not outlive its folder's mount."""
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        """On the observer's thread. A moved folder is scanned whole, so its made-up events for each file are noise."""
+        for path in () if event.is_synthetic else (event.src_path, event.dest_path):
+            place = self._disk.place_of(os.fsdecode(path))
+            if place and not place.is_hidden and not self._loop.is_closed():
+                self._loop.call_soon_threadsafe(self._look_again, place)
+
+    async def _rescan(self) -> None:
         while True:
-            stop = asyncio.Event()
-            watching = asyncio.create_task(self._watch(stop))
-            try:
-                # The watch is set up in the task's first step, so nothing falls between it and the scan.
-                started = time.monotonic()
-                await asyncio.sleep(0)
-                self._scanner.awaits_mount = False
-                await in_slices(self._database, self._scanner.scan(ROOT))
-                self.has_scanned.set()
-                self.on_looked()
-                scan_seconds = time.monotonic() - started
-                await asyncio.sleep(max(_BLIND_RESCAN_SECONDS, scan_seconds))
-                if not self._scanner.awaits_mount:
-                    await asyncio.wait([watching], timeout=max(_RESCAN_SECONDS, scan_seconds / _RESCAN_SHARE))
-            finally:
-                stop.set()
-                await watching
+            started = time.monotonic()
+            await asyncio.to_thread(self._watch_afresh)
+            self._scanner.awaits_mount = False
+            await in_slices(self._database, self._scanner.scan(ROOT))
+            self.has_scanned.set()
+            self.on_looked()
+            interval = _MOUNT_CHECK_SECONDS if self._scanner.awaits_mount else _RESCAN_SECONDS
+            await asyncio.sleep(max(interval, (time.monotonic() - started) / _RESCAN_SHARE))
 
-    async def _watch(self, stop: asyncio.Event) -> None:
+    def _watch_afresh(self) -> None:
+        """A watch does not outlive its folder's mount. The scan that follows covers the gap."""
+        if self._observer:
+            self._observer.stop()
+            self._observer.join()
+            self._observer = None
+        observer = Observer()
         try:
-            async for changes in watchfiles.awatch(
-                self._disk.path_of(ROOT),
-                watch_filter=None,
-                debounce=200,
-                stop_event=stop,
-                ignore_permission_denied=True,
-            ):
-                self._note({path for _, path in changes})
-        except (OSError, RuntimeError, UnicodeError) as error:
-            # The system's watches ran out, or a name is not UTF-8. Rescans take over.
-            log.debug("The folder is not being watched", reason=str(error))
-
-    def _note(self, paths: set[str]) -> None:
-        for path in paths:
-            # A folder that a link also leads to may be reported under the link's name.
-            folder, name = os.path.split(path)
-            place = self._disk.place_of(os.path.join(os.path.realpath(folder), name))
-            if place and not place.is_hidden:
-                self._look_again(place)
+            observer.schedule(self, self._disk.path_of(ROOT), recursive=True, event_filter=_CHANGES)
+            observer.start()
+            self._observer = observer
+        except OSError as error:
+            log.info("No notifications for the folder; rescans will find its changes", reason=error.strerror)
 
     def _look_again(self, place: Place) -> None:
         self._changed.setdefault(place, self._in_hand.get(place, time.monotonic()))
@@ -93,10 +95,10 @@ class Watcher:
     async def _look_at_changes(self) -> None:
         while True:
             await self._has_changes.wait()
-            # Also lets an editor finish a save by renames, which would otherwise look like a deletion.
-            await asyncio.sleep(SETTLE_SECONDS)
             self._has_changes.clear()
             self._in_hand, self._changed = self._changed, {}
+            # Also lets an editor finish a save by renames, which would otherwise look like a deletion.
+            await asyncio.sleep(SETTLE_SECONDS)
             await in_slices(self._database, self._scan_in_hand())
             self._in_hand = {}
             self.on_looked()
