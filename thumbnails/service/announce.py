@@ -1,0 +1,76 @@
+"""Association events: best effort, and off the request path."""
+
+import queue
+import threading
+from typing import NamedTuple
+
+from opentelemetry import context
+from opentelemetry.context import Context
+
+from thumbnails.clients.notifications import OutgoingEvent, Publisher
+from thumbnails.clients.rpc import CALL_ERRORS
+from thumbnails.domain.association import Association, Resource, TargetType
+from thumbnails.domain.entries import Entry
+from thumbnails.domain.events import ASSOCIATED, DISASSOCIATED
+from thumbnails.service.metrics import ASSOCIATION_EVENTS
+from thumbnails.telemetry.logs import log
+from thumbnails.telemetry.traces import tracer
+
+
+class _Pending(NamedTuple):
+    event: OutgoingEvent
+    cause: Context
+
+
+class Announcer:
+    """One thread publishes, in order. With no publisher, nothing is announced."""
+
+    def __init__(self, publisher: Publisher | None, max_backlog: int = 10_000) -> None:
+        self._publisher, self._max_backlog = publisher, max_backlog
+        self._backlog: queue.SimpleQueue[_Pending | None] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._run, args=[publisher], name="announcer", daemon=True)
+        self._thread.start()
+
+    def associated(self, association: Association) -> None:
+        self._add(OutgoingEvent(ASSOCIATED, association.target.address, association.to_fields()))
+
+    def disassociated(self, target_address: str, entry: Entry, assumed_type: TargetType) -> None:
+        identity = entry.thumbnail.identity or ""
+        message = {
+            "thumbnail": {"resource_address": entry.thumbnail.address, "resource_identity": identity},
+            "association_target": Resource(target_address, entry.target.identity).to_fields(),
+            "target_type": (entry.target_type or assumed_type).value,
+        }
+        self._add(OutgoingEvent(DISASSOCIATED, identity, message))
+
+    def close(self, timeout_seconds: float) -> None:
+        """Send what is waiting, for as long as the timeout allows."""
+        self._backlog.put(None)
+        self._thread.join(timeout_seconds)
+        if self._thread.is_alive():
+            log.warning("[SHUTDOWN] Association events were left unsent", count=self._backlog.qsize())
+
+    def _add(self, event: OutgoingEvent) -> None:
+        if self._publisher is None:
+            return
+        if self._backlog.qsize() >= self._max_backlog:
+            ASSOCIATION_EVENTS.add("dropped")
+            log.warning("[BACKPRESSURE] Dropping an association event", event_type=event.event_type)
+        else:
+            self._backlog.put(_Pending(event, context.get_current()))
+
+    def _run(self, publisher: Publisher) -> None:
+        while pending := self._backlog.get():
+            event_type = pending.event.event_type
+            with tracer.start_as_current_span(
+                "thumbnail.association_event", pending.cause, attributes={"event_type": event_type}
+            ):
+                try:
+                    publisher.publish(pending.event)
+                except CALL_ERRORS as error:
+                    ASSOCIATION_EVENTS.add("failed")
+                    log.warning(
+                        "An association event was not published", event_type=event_type, reason=str(error)
+                    )
+                else:
+                    ASSOCIATION_EVENTS.add("published")
