@@ -79,7 +79,7 @@ def test_100_streams_need_no_threads_and_one_more_is_refused(platform):
 
 
 def test_what_was_accepted_survives_kill_9(platform):
-    calls, token = Calls(platform), platform.token
+    calls, token_file = Calls(platform), platform.token_file.read_bytes()
     name = calls.filled_queue(30)
     identity = calls.write(f"{LOCAL}a")
     with calls.consume(name) as stream:
@@ -88,7 +88,7 @@ def test_what_was_accepted_survives_kill_9(platform):
         platform.kill()
     platform.start()
     calls = Calls(platform)
-    assert (platform.token, calls.read(identity)) == (token, b"content")
+    assert (platform.token_file.read_bytes(), calls.read(identity)) == (token_file, b"content")
     assert "created_timestamp" in calls.GetMetadata(GetMetadataRequest(uri=f"{LOCAL}a")).user_metadata
     calls.publish(event(name, n=30))
     with calls.consume(name) as stream:

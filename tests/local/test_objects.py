@@ -21,7 +21,7 @@ def here(shared):
     return shared.root / name, f"{LOCAL}{name}/"
 
 
-@pytest.mark.parametrize("size", [0, 1, 3_500_000])
+@pytest.mark.parametrize("size", [0, 1, 4 * 1024 * 1024])
 def test_what_is_written_is_on_disk_and_reads_back(calls, here, size):
     folder, prefix = here
     content = os.urandom(size)

@@ -8,6 +8,7 @@ import httpx
 import pytest
 from PIL import Image
 
+from tests.support.platform import PlatformView
 from tests.support.processes import THUMBNAILS, Process, clean_environment
 from tests.support.waiting import wait_until
 from thumbnails.local.child import record_in
@@ -37,21 +38,26 @@ class Stack:
         self._variables = {"MAX_CONCURRENT_CONVERSIONS": 1, **variables}
 
     def __enter__(self):
+        # One that was killed leaves its file.
+        StateFolder(self.state).env_file.unlink(missing_ok=True)
         self.process = Process(self._command, self._variables)
+        env_file = StateFolder(self.state).env_file
         try:
-            self.process.wait_for_log("REST API")
+            wait_until(
+                lambda: env_file.exists() or self.process.returncode is not None, "the stack", timeout=120
+            )
+            assert env_file.exists(), self.process.output
         except BaseException:
             self.process.close()
             raise
-        lines = shlex.split(StateFolder(self.state).env_file.read_text())
+        lines = shlex.split(env_file.read_text())
         # All that another worker, API process or command needs.
         self.env = dict(line.split("=", 1) for line in lines)
         self.url = self.env["THUMBNAIL_SERVICE_URL"]
-        self.token = StateFolder(self.state).token
+        self.platform = PlatformView(self.state, self.env)
+        self.token = self.platform.token
         headers = {"Authorization": f"Bearer {self.token}"}
-        self.http = httpx.Client(
-            base_url=self.url, headers=headers, timeout=60, trust_env=False, verify=False
-        )
+        self.http = httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
         return self
 
     def __exit__(self, *error):
@@ -75,7 +81,7 @@ class Stack:
 
     def address(self, path):
         """Of a path relative to the root."""
-        return addresses.Place(addresses.SOURCES, str(path)).address
+        return self.platform.address(path)
 
     def file_at(self, address):
         root, path = addresses.parse(address).place

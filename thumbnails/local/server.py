@@ -39,6 +39,10 @@ from thumbnails.pb import (
 )
 from thumbnails.telemetry.logs import log
 
+_MESSAGE_BYTES = 4 * 1024 * 1024
+# NVIDIA's ovstorage sends chunks of a full 4 MiB, where the real service would have redirected the upload.
+_STORAGE_MESSAGE_BYTES = _MESSAGE_BYTES + 1024
+
 
 async def serve(options: Options) -> None:
     state = StateFolder(Path(options.state))
@@ -63,7 +67,7 @@ async def serve(options: Options) -> None:
         metadata_pb2: MetadataService(metadata),
     }
     servers = [
-        await _listen(options.storage_port, state.token, storage),
+        await _listen(options.storage_port, state.token, storage, _STORAGE_MESSAGE_BYTES),
         await _listen(options.publisher_port, state.token, {event_publisher_pb2: PublisherService(broker)}),
         await _listen(options.consumer_port, state.token, {event_consumer_pb2: ConsumerService(broker)}),
     ]
@@ -80,9 +84,17 @@ async def serve(options: Options) -> None:
     await asyncio.gather(*(server.stop(grace=None) for server in servers))
 
 
-async def _listen(port: int, token: str, services: dict[ModuleType, object]) -> grpc.aio.Server:
+async def _listen(
+    port: int, token: str, services: dict[ModuleType, object], max_message_bytes: int = _MESSAGE_BYTES
+) -> grpc.aio.Server:
     """`services` maps a generated module to what answers the one service in it."""
-    server = grpc.aio.server(options=[("grpc.so_reuseport", 0), ("grpc.keepalive_time_ms", 30_000)])
+    server = grpc.aio.server(
+        options=[
+            ("grpc.so_reuseport", 0),
+            ("grpc.keepalive_time_ms", 30_000),
+            ("grpc.max_receive_message_length", max_message_bytes),
+        ]
+    )
     names = [health.SERVICE_NAME, reflection.SERVICE_NAME]
     for module, service in services.items():
         [descriptor] = module.DESCRIPTOR.services_by_name.values()

@@ -10,8 +10,9 @@ from importlib.metadata import version
 
 from thumbnails.cli.flags import load
 from thumbnails.domain.association import Resource
+from thumbnails.domain.beside import BESIDE_TEMPLATE
 from thumbnails.domain.bounds import DESKTOP_BOUNDS
-from thumbnails.domain.formats import extensions_of
+from thumbnails.domain.formats import STANDARD_FORMATS, extensions_of, installed_formats
 from thumbnails.domain.specification import Encoding
 from thumbnails.local.environment import GENERATION_DEFAULTS
 from thumbnails.local.plan import Plan
@@ -21,7 +22,6 @@ from thumbnails.settings.conversion import ConversionSettings
 from thumbnails.settings.generation import GenerationSettings
 from thumbnails.settings.telemetry import TelemetrySettings
 
-BESIDE_TEMPLATE = "{resource_path}/.thumbs/{width}x{height}/{resource_filename}.auto.{output_encoding}"
 # What would send a token or a file name elsewhere, or keep the work from being done.
 _NEVER_INHERITED = re.compile(
     r"\w+_ENDPOINT|(OTEL|CELERY|GUNICORN|CLIENT|ACCESS_TOKEN|NOTIFICATIONS_QUEUE)_\w+|\w+_PRINCIPAL\w*"
@@ -42,7 +42,9 @@ def _defaults() -> dict[str, str]:
     return {
         **GENERATION_DEFAULTS,
         **{name.upper(): str(limit) for name, limit in asdict(DESKTOP_BOUNDS).items()},
-        "THUMBNAIL_EXTRA_FORMATS": "all",
+        "THUMBNAIL_EXTRA_FORMATS": ",".join(
+            sorted(entry.name for entry in installed_formats() - STANDARD_FORMATS)
+        ),
         "MAX_CONCURRENT_CONVERSIONS": str(min(cores, _MOST_SLOTS)),
         "ENABLE_TASK_INSPECTION": "true",
         "ENABLE_CONSOLE": "true",
