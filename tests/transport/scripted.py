@@ -26,7 +26,9 @@ class ScriptedStream:
         self.script = queue.SimpleQueue()
 
     def deliver(self, tag, *names, event_type=WORK, **fields):
-        events = [pb.Event(event_type=event_type, message=to_struct({"name": name, **fields})) for name in names]
+        events = [
+            pb.Event(event_type=event_type, message=to_struct({"name": name, **fields})) for name in names
+        ]
         self.script.put(pb.ConsumeDurableEventsWithAcksResponse(events=events, delivery_tag=tag))
 
     def end(self, code):

@@ -6,6 +6,7 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+from billiard.util import get_logger as pool_logger
 from celery.exceptions import WorkerTerminate
 from celery.worker import state
 from celery.worker.consumer import Consumer as CeleryConsumer
@@ -27,8 +28,10 @@ from thumbnails.worker.intake import Intake, delivery_key
 from thumbnails.worker.metrics import Metrics
 from thumbnails.worker.outcomes import Outcomes
 from thumbnails.worker.probes import serve_probes
+from thumbnails.worker.task import CHILD_CANNOT_START
 
-_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP)
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, CHILD_CANNOT_START)
+_CHILD_CHECK_SECONDS = 0.25
 
 
 class Parent(CeleryConsumer):  # type: ignore[misc]
@@ -39,7 +42,9 @@ class Parent(CeleryConsumer):  # type: ignore[misc]
     ) -> None:
         self._settings = settings = WorkerSettings.load()
         wiring.start_telemetry(settings, export.WORKER_SERVICE)
-        controller.quiet = True  # Its banner is not JSON.
+        # Celery's banner and the pool's own logger would print lines that are not JSON.
+        controller.quiet = True
+        pool_logger().propagate = True
         refuse_other_commands()
         worker_options = worker_options | {
             "without_gossip": True,
@@ -86,9 +91,13 @@ class Parent(CeleryConsumer):  # type: ignore[misc]
         for number in _STOP_SIGNALS:
             signal.signal(number, self._on_stop_signal)
         threading.Thread(target=self._consume, name="consumer", daemon=True).start()
+        # The pool often looks for a dead child a moment too early, and would then not look again for 5 s.
+        self.timer.call_repeatedly(_CHILD_CHECK_SECONDS, self.pool.maintain_pool)
         super().start()
 
-    def _on_stop_signal(self, _number: int, _frame: object) -> None:
+    def _on_stop_signal(self, number: int, _frame: object) -> None:
+        if number == CHILD_CANNOT_START:
+            self.controller.exitcode = 1
         # On a thread, because the code that the signal interrupted may hold a lock that this needs.
         threading.Thread(target=self._drain, name="drain", daemon=True).start()
 
@@ -98,22 +107,24 @@ class Parent(CeleryConsumer):  # type: ignore[misc]
             log.info("[SHUTDOWN] Draining", running=self._consumer.ledger.active)
 
     def _consume(self) -> None:
-        exit_code = 1
         try:
             self._consumer.run()
-            exit_code = 0
         except (CredentialError, ProvisioningError) as error:
             log.error("The worker could not start", reason=str(error))
+            self.controller.exitcode = 1
         except Exception:
             log.exception("The worker's consumer crashed")
-        self.hub.call_soon(self._exit, exit_code)
+            self.controller.exitcode = 1
+        self.hub.call_soon(self._exit)
 
-    def _exit(self, exit_code: int) -> None:
+    def _exit(self) -> None:
         """The stream is closed, so whatever still runs is the broker's again."""
+        pool_logger().disabled = True
+        for request in state.reserved_requests:
+            request.abandon()
         # Idle children are given the time to end by themselves only if they have spans to send.
         if state.reserved_requests or not self._settings.traces_endpoint:
             for pid in self.pool.info["processes"]:
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
-        self.controller.exitcode = exit_code
-        raise WorkerTerminate(exit_code)
+        raise WorkerTerminate(self.controller.exitcode)

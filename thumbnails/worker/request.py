@@ -31,6 +31,11 @@ class ConversionRequest(Request):  # type: ignore[misc]
     def on_timeout(self, soft: bool, timeout: float) -> None:
         """The pool has reported it to `on_failure` already."""
 
+    def abandon(self) -> None:
+        """The pool should neither wait for this task nor report its end."""
+        if result := self._apply_result and self._apply_result():
+            result.discard()
+
     def _on_return(self, result: tuple[bool, Any, float]) -> None:
         has_raised, value, runtime = result
         if has_raised:

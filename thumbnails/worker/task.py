@@ -1,6 +1,7 @@
 """The Celery task, and what a child process sets up for it."""
 
 import os
+import signal
 import sys
 import warnings
 from functools import cache, partial
@@ -19,10 +20,12 @@ from thumbnails.domain.events import GenerateMessage
 from thumbnails.generation import Generation, Outcome
 from thumbnails.settings.worker import WorkerSettings
 from thumbnails.telemetry import export
+from thumbnails.telemetry.logs import log
 from thumbnails.telemetry.traces import current_trace_context
 from thumbnails.worker.verdicts import Report, Verdict
 
 TASK_NAME = "thumbnails.generate"
+CHILD_CANNOT_START = signal.SIGUSR2
 # Slots are the unit of parallelism. Left alone, these libraries would start a thread for each of the node's cores.
 _THREAD_COUNT_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS", "VIPS_CONCURRENCY")
 
@@ -70,7 +73,13 @@ def _generation() -> Generation:
 
 
 def _prepare_child(**_: Any) -> None:
-    _generation()
+    try:
+        _generation()
+    except Exception:
+        # Celery would carry on, and this child would fail every message into the dead-letter queue.
+        log.exception("A conversion process could not start")
+        os.kill(os.getppid(), CHILD_CANNOT_START)
+        signal.pause()
 
 
 def _flush_spans(**_: Any) -> None:
