@@ -27,21 +27,27 @@ def render(source, specifications, options):
         match step.split():
             case ["once"] if not is_first_attempt:
                 break
-            case ["wait", gate]:
-                while not (GATES / gate).exists():
-                    time.sleep(0.01)
-            case ["segfault"]:
-                ctypes.string_at(0)
-            case ["hang"]:
-                # Native code that holds the GIL, and that no polite signal interrupts.
-                signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-                ctypes.PyDLL(None).sleep(3600)
-            case ["memory"]:
-                raise MemoryError
-            case ["raise"]:
-                raise ZeroDivisionError("a defect")
             case ["fail", failure_class]:
                 return [Failure(FailureClass(failure_class), "as the test asked")] * len(specifications)
+            case words:
+                take_step(words)
     if any(specification.width == CRASHING_WIDTH for specification in specifications):
         raise OverflowError("this size always crashes")
     return [f"{name} at {specification.width}".encode() for specification in specifications]
+
+
+def take_step(words):
+    match words:
+        case ["wait", gate]:
+            while not (GATES / gate).exists():
+                time.sleep(0.01)
+        case ["segfault"]:
+            ctypes.string_at(0)
+        case ["hang"]:
+            # Native code that holds the GIL, and that no polite signal interrupts.
+            signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+            ctypes.PyDLL(None).sleep(3600)
+        case ["memory"]:
+            raise MemoryError
+        case ["raise"]:
+            raise ZeroDivisionError("a defect")

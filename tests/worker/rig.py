@@ -187,7 +187,7 @@ class Rig(ExitStack):
         return self.platform.queue_length(QUEUE.id)
 
     def finish(self):
-        wait_until(lambda: self.backlog() == 0, "the queue to empty", timeout=180)
+        wait_until(lambda: self.backlog() == 0, "the queue to empty", timeout=90)
 
     def heal(self):
         for proxy in (self.storage, self.consumer, self.publisher, self.api):

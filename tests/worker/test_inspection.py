@@ -44,7 +44,8 @@ def ask(rig, group, *words):
     node = f"celery@{socket.gethostname()}"
     result = celery(rig, group, "--json", "--timeout=60", f"--destination={node}", *words)
     assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout.splitlines()[0])[node]
+    replies = json.loads(result.stdout.splitlines()[0])
+    return (replies[0] if group == "control" else replies)[node]
 
 
 def test_running_tasks_are_shown_and_cannot_be_disturbed(inspected):

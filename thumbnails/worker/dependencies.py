@@ -1,17 +1,12 @@
 """Tells an outage, which should pause the worker, from one message's bad luck, which should not."""
 
 from functools import partial
-from typing import Any
-
-import grpc
-from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
-from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from thumbnails import wiring
 from thumbnails.clients.channel import open_channel
 from thumbnails.clients.credentials import Credential
-from thumbnails.clients.rpc import Client
 from thumbnails.clients.storage import Storage
+from thumbnails.clients.thumbnail_api import ThumbnailApi
 from thumbnails.domain import address
 from thumbnails.domain.failures import Failure, FailureClass
 from thumbnails.settings.worker import WorkerSettings
@@ -28,22 +23,12 @@ _MAX_PROBE_SECONDS = 5
 _NOBODYS_FILE = ".thumbnail-worker-probe"
 
 
-class _Health(Client):
-    def __init__(self, channel: grpc.Channel, credential: Credential, timeout_seconds: float) -> None:
-        super().__init__(credential, timeout_seconds)
-        self._stub: Any = HealthStub(channel)
-
-    def is_serving(self) -> bool:
-        reply = self._call("Check", lambda options: self._stub.Check(HealthCheckRequest(), **options))
-        return bool(reply.status == HealthCheckResponse.SERVING)
-
-
 class Dependencies:
     def __init__(self, settings: WorkerSettings, identity: Credential) -> None:
         timeout = min(settings.outbound_request_timeout, _MAX_PROBE_SECONDS)
         self._settings = settings
         self._storage = Storage(open_channel(settings.storage_grpc_endpoint), identity, timeout)
-        self._api = _Health(open_channel(settings.thumbnail_service_grpc_endpoint), identity, timeout)
+        self._api = ThumbnailApi(open_channel(settings.thumbnail_service_grpc_endpoint), identity, timeout)
 
     def probe_for(self, failure: Failure, source: str, destination: str) -> Probe | None:
         if failure.failure_class not in _OUTSIDE_CAUSES:
@@ -56,7 +41,7 @@ class Dependencies:
 
     def _all_answer(self, storage_roots: list[str], with_token_source: bool) -> bool:
         checks: list[Probe] = [self._token_source_answers] if with_token_source else []
-        checks += [*(partial(self._storage_answers, root) for root in storage_roots), self._api.is_serving]
+        checks += [*(partial(self._storage_answers, root) for root in storage_roots), self._api_answers]
         return all(answers(check) for check in checks)
 
     def _token_source_answers(self) -> bool:
@@ -65,4 +50,8 @@ class Dependencies:
 
     def _storage_answers(self, root: str) -> bool:
         self._storage.identity_of(root + _NOBODYS_FILE)
+        return True
+
+    def _api_answers(self) -> bool:
+        self._api.check_health()
         return True

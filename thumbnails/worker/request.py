@@ -1,5 +1,7 @@
 """How a task's end, whatever it was, reaches the acknowledgement matrix. This runs in the parent."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from celery.exceptions import TimeLimitExceeded
@@ -24,9 +26,10 @@ class ConversionRequest(Request):  # type: ignore[misc]
 
     def on_failure(self, exc_info: Any, send_failed_event: bool = True, return_ok: bool = False) -> None:
         """The child crashed, ran out of time or raised. Celery's own handling would stop us on a MemoryError."""
-        error = getattr(exc_info.exception, "exc", exc_info.exception)
-        failure = Failure(FailureClass.DECODE, _describe(error), retryable=True)
-        self._conclude([Verdict(failure)] * len(self._job.deliveries), runtime=None)
+        with self._ending():
+            error = getattr(exc_info.exception, "exc", exc_info.exception)
+            failure = Failure(FailureClass.DECODE, _describe(error), retryable=True)
+            self._conclude([Verdict(failure)] * len(self._job.deliveries), runtime=None)
 
     def on_timeout(self, soft: bool, timeout: float) -> None:
         """The pool has reported it to `on_failure` already."""
@@ -41,25 +44,27 @@ class ConversionRequest(Request):  # type: ignore[misc]
         if has_raised:
             self.on_failure(value)
         else:
-            self._conclude(Report.from_repr(value).verdicts, runtime)
+            with self._ending():
+                self._conclude(Report.from_repr(value).verdicts, runtime)
+
+    @contextmanager
+    def _ending(self) -> Iterator[None]:
+        """Even if we fail here, the slot is freed and what is unsettled is retried."""
+        try:
+            yield
+        finally:
+            state.task_ready(self)
+            self.reject(requeue=True)  # It does nothing after an ack.
+            vars(self).pop("on_success", None)  # It is a reference cycle.
 
     def _conclude(self, verdicts: list[Verdict], runtime: float | None) -> None:
-        if self.acknowledged:
-            return
-        state.task_ready(self)
-        del self.on_success  # It is a reference cycle.
         failures = [verdict.failure for verdict in verdicts if verdict.failure]
         reasons = "; ".join(dict.fromkeys(f"{each.failure_class}: {each}" for each in failures))
-        try:
-            self._job.outcomes.settle(self._job.deliveries, verdicts)
-        except BaseException:
-            self.reject(requeue=True)
-            raise
+        self._job.outcomes.settle(self._job.deliveries, verdicts)
         # Each delivery is settled by now. What follows frees the slot and tells Flower.
         if any(failure.retryable for failure in failures):
             # Without this event Flower would show the task as started for good.
             self.send_event("task-retried", exception=reasons)
-            self.reject(requeue=True)
         elif failures:
             self.send_event("task-failed", exception=reasons)
             self.acknowledge()

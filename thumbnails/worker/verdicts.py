@@ -34,7 +34,7 @@ class Report:
     def __repr__(self) -> str:
         return json.dumps(
             [
-                [each.failure and each.failure.args, each.uploaded, each.stage_seconds, each.trace_context]
+                [_fields_of(each.failure), each.uploaded, each.stage_seconds, each.trace_context]
                 for each in self.verdicts
             ]
         )
@@ -47,3 +47,7 @@ class Report:
                 for failure, *rest in json.loads(text)
             ]
         )
+
+
+def _fields_of(failure: Failure | None) -> tuple[str, str, bool] | None:
+    return (failure.failure_class, failure.reason, failure.retryable) if failure else None
