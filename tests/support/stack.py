@@ -14,6 +14,7 @@ from tests.support.waiting import wait_until
 from thumbnails.local.child import record_in
 from thumbnails.local.state import StateFolder
 from thumbnails.local.storage import addresses
+from thumbnails.local.storage.disk import Disk
 
 
 def draw(path, colour="red", size=(64, 48), image_format=None):
@@ -84,8 +85,7 @@ class Stack:
         return self.platform.address(path)
 
     def file_at(self, address):
-        root, path = addresses.parse(address).place
-        return (self.root if root == addresses.SOURCES else self.thumbnails) / path
+        return Path(Disk(self.root, StateFolder(self.state)).path_of(addresses.parse(address).place))
 
     def listed(self, path):
         """The API's entries for a path relative to the root."""

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from thumbnails.domain.association import KEY_PREFIX, Association, Resource, TargetType
+from thumbnails.domain.association import KEY_PREFIX
 from thumbnails.domain.eligibility import Eligibility, Skip
-from thumbnails.domain.events import StorageEvent, text_at
+from thumbnails.domain.entries import target_side_entries
+from thumbnails.domain.events import StorageEvent
+from thumbnails.domain.generated import Ownership
 from thumbnails.domain.specification import ImageSpecification
 from thumbnails.domain.structs import from_value
 from thumbnails.domain.template import DestinationTemplate
@@ -24,9 +26,9 @@ class Ledger:
         self._disk, self._catalog, self._metadata = disk, catalog, metadata
         self._outcomes = Outcomes(catalog.database)
         templates = tuple(DestinationTemplate(text) for text in plan.templates)
-        self._template = templates[0]
+        self._ownership = Ownership(templates[:1])
         self._eligibility = Eligibility(frozenset(plan.extensions), templates)
-        self._specifications = [ImageSpecification.from_fields(fields) for fields in plan.specifications]
+        self._specifications = {ImageSpecification.from_fields(fields) for fields in plan.specifications}
         self._adopt(plan)
         self.counts = self._outcomes.count()
         self.on_change: Callable[[], None] = lambda: None
@@ -41,7 +43,7 @@ class Ledger:
                 status = self._first_status(address)
                 if status is Status.PENDING and before is not Status.OUTDATED and self._is_made(address):
                     status = Status.MADE
-                if status is Status.PENDING and not self._etag_on_disk(address):
+                if status is Status.PENDING and not self._identity_on_disk(address):
                     # Its mount is away. An order now would end in the removal of its other thumbnails.
                     status = Status.OUTDATED
                 if status is not before:
@@ -82,24 +84,24 @@ class Ledger:
         return Status.SKIPPED if skip else Status.PENDING
 
     def _is_made(self, address: str) -> bool:
-        source = Resource(address, identity_of(address, self._catalog.etag_at(address) or ""))
-        return all(self._has_thumbnail(source, wanted) for wanted in reversed(self._specifications))
-
-    def _has_thumbnail(self, source: Resource, specification: ImageSpecification) -> bool:
-        """Is the file that is at the destination now associated with this version of the source?"""
-        destination = self._template.render(source, specification)
-        if not (etag := self._etag_on_disk(destination)):
+        """Has each specification a current thumbnail, where the current template puts it?"""
+        stored = self._metadata.page(address, DEFAULT_NAMESPACE, size=-1)
+        listing = {key: each for key, each in stored.items() if key.startswith(KEY_PREFIX)}
+        if len(listing) < len(self._specifications):
             return False
-        thumbnail = Resource(destination, identity_of(parse(destination).place.address, etag))
-        key = Association(thumbnail, source, TargetType.FILE, specification).key()
-        stored = self._metadata.get(Key(source.address, DEFAULT_NAMESPACE, key))
-        fields = from_value(stored.value) if stored else None
-        return text_at(fields, "association_target", "resource_identity") == source.identity
+        entries = target_side_entries(
+            {key: (from_value(each.value), each.etag) for key, each in listing.items()}
+        )
+        identity = identity_of(address, self._catalog.etag_at(address) or "")
+        generated = self._ownership.of_entries(address, entries)
+        current = {one.specification for one in generated if one.is_current(identity, self._identity_on_disk)}
+        return self._specifications <= current
 
-    def _etag_on_disk(self, address: str) -> str | None:
+    def _identity_on_disk(self, address: str) -> str | None:
         with suppress(OSError, Refusal):
-            if status := self._disk.file_status_of(parse(address).place):
-                return etag_of(status)
+            place = parse(address).place
+            if status := self._disk.file_status_of(place):
+                return identity_of(place.address, etag_of(status))
         return None
 
     def _set(self, address: str, status: Status | None) -> None:

@@ -91,6 +91,7 @@ async def _listen(
     server = grpc.aio.server(
         options=[
             ("grpc.so_reuseport", 0),
+            ("grpc.enable_channelz", 0),
             ("grpc.keepalive_time_ms", 30_000),
             ("grpc.max_receive_message_length", max_message_bytes),
         ]

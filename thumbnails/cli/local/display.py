@@ -12,6 +12,7 @@ from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
+from thumbnails.cli.text import printable
 from thumbnails.domain.eligibility import extension_of
 from thumbnails.local.outcomes import Outcomes, Status
 from thumbnails.local.ports import HOST
@@ -43,7 +44,7 @@ class Display:
         self._reported_tally = ""
 
     def say(self, label: str, text: str, style: str = "bold") -> None:
-        self._console.print(Text.assemble((f"{label:<12}", style), _printable(text)))
+        self._console.print(Text.assemble((f"{label:<12}", style), printable(text)))
 
     def show_start(self) -> None:
         self.say("Folder", str(self._folder))
@@ -111,7 +112,7 @@ class Display:
         self._console.print("\nWatching the folder for changes. Ctrl-C stops.", highlight=False)
 
     def _show_command(self, purpose: str, command: str) -> None:
-        self._console.print(Text.assemble("\n", _printable(purpose), "\n  ", (_printable(command), "cyan")))
+        self._console.print(Text.assemble("\n", printable(purpose), "\n  ", (printable(command), "cyan")))
 
 
 def _program() -> Sequence[str]:
@@ -122,10 +123,6 @@ def _program() -> Sequence[str]:
 
 def _name(address: str) -> str:
     return addresses.parse(address).place.path
-
-
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def _by_extension(skipped: Iterable[str]) -> str:

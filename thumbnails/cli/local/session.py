@@ -60,7 +60,7 @@ class _Session:
     def run(self) -> int:
         self._catch_signals()
         with ExitStack() as cleanup:
-            cleanup.callback(self._stack.stop)
+            cleanup.callback(lambda: self._stack.stop(self._progress.is_idle))
             cleanup.callback(self._state.env_file.unlink, missing_ok=True)
             cleanup.callback(self._display.hide_progress)
             try:

@@ -83,16 +83,14 @@ class Stack:
             if (status := child.process.poll()) is not None:
                 raise click.ClickException(_obituary(name, status, child.log_path))
 
-    def stop(self) -> None:
-        """The platform goes last, so that the others can finish what they are writing."""
-        platform = self._children.pop("platform", None)
-        for child in self._children.values():
-            child.process.terminate()
-        for child in self._children.values():
-            child.end(_GRACE_SECONDS)
-        if platform:
-            platform.process.terminate()
-            platform.end(_GRACE_SECONDS)
+    def stop(self, is_idle: bool) -> None:
+        """With work in hand the platform goes last, so that the others can store it."""
+        children = list(self._children.values())
+        for group in [children] if is_idle else [children[1:], children[:1]]:
+            for child in group:
+                child.process.terminate()
+            for child in group:
+                child.end(_GRACE_SECONDS)
 
     def _start(self, name: str, command: list[str], **variables: str) -> None:
         self._logs.mkdir(exist_ok=True)
