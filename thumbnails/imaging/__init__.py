@@ -1,0 +1,7 @@
+"""Bytes in, bytes out. `thumbnail` is for scripts; the service calls `render` and `check`."""
+
+from thumbnails.imaging import threads  # noqa: F401  (must run before any native library loads)
+from thumbnails.imaging.pipeline import check, render
+from thumbnails.imaging.shortcut import thumbnail
+
+__all__ = ["check", "render", "thumbnail"]

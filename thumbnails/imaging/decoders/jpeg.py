@@ -1,0 +1,90 @@
+"""JPEG and MPO, reduced while they are decoded.
+
+libjpeg paints grey whatever a file lacks and only warns, and Pillow drops the warning. So we look for ourselves.
+"""
+
+import re
+import zlib
+from typing import cast
+
+from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
+
+from thumbnails.imaging.decoders.pillow import PillowSource
+from thumbnails.imaging.geometry import area
+
+_END = b"\xff\xd9"
+_SCAN_HEADER = re.compile(rb"\xff\xda\0[\x08\x0a\x0c\x0e]([\x01-\x04])", re.DOTALL)
+_MISSING_PIXEL = {"L": 128, "RGB": (128, 128, 128), "CMYK": (127, 127, 127, 127)}
+# Bytes that pass for pixel data, between all the restart markers that a decoder could be waiting for.
+_NOISE = b"".join(bytes(range(37, 255, 3)) * 4 + bytes((0xFF, 0xD0 + number)) for number in range(8))
+
+
+class Jpeg(PillowSource):
+    reader = "JpegImagePlugin:JpegImageFile"
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(content)
+        header = cast(JpegImageFile, self.header)
+        self._sampling = [across * down for _, across, down, _ in header.layer]
+        self._is_progressive = "progressive" in header.info
+        # Pillow has stopped reading just after the first scan's header. Previews lie before it.
+        self._first_scan = content.rfind(b"\xff\xda", 0, header.fp.tell() if header.fp else 0)
+
+    def reduction_within(self, most: int) -> int:
+        return next(reduction for reduction in (8, 4, 2, 1) if reduction <= min(most, *self.size))
+
+    def scale_of(self, picture: Image.Image, reduction: int) -> tuple[float, float]:
+        # The last row and column are only partly covered.
+        return 1 / reduction, 1 / reduction
+
+    def decoding_bytes(self, reduction: int) -> int:
+        pixels = area(self.size)
+        # With more than one scan, every coefficient is held until the last, whatever the reduction.
+        has_one_scan = not self._is_progressive and self.content[self._first_scan + 4] == len(self._sampling)
+        coefficients = 0 if has_one_scan else 2 * pixels * sum(self._sampling) // max(1, *self._sampling)
+        return 2 * len(self.content) + coefficients + 4 * pixels // reduction**2 + pixels
+
+    def decode(self, reduction: int) -> Image.Image:
+        content = self.content
+        if not content.endswith(_END) and content.find(_END, self._first_scan) < 0:
+            if not self._has_every_scan():
+                raise ValueError("it is truncated: its last scans are missing")
+            # A download that stopped can leave the rest of its space as zeros.
+            self._require_every_pixel(content.rstrip(b"\0") if content.endswith(bytes(64)) else content)
+            return self._load(content + _END, reduction)
+        picture = self._load(content, reduction)
+        if picture.getpixel((-1, -1)) == _MISSING_PIXEL[picture.mode] or not self._has_every_scan():
+            self._require_every_pixel(content[: content.find(_END, self._first_scan)])
+        return picture
+
+    def _load(self, content: bytes, reduction: int) -> Image.Image:
+        file = self.open(content)
+        file.draft(None, (self.size.width // reduction, self.size.height // reduction))
+        file.load()
+        return file
+
+    def _require_every_pixel(self, unterminated: bytes) -> None:
+        """What follows a whole picture's data cannot change the picture."""
+        reduction = self.reduction_within(2 if area(self.size) > 1_000_000 else 1)
+        plain, noisy = (_checksum(self._load(unterminated + end, reduction)) for end in (_END, _NOISE + _END))
+        if plain != noisy:
+            raise ValueError("it is truncated: pixel data is missing")
+
+    def _has_every_scan(self) -> bool:
+        """Do the scans bring each component's 64 coefficients to their last bit?"""
+        if not self._is_progressive:
+            return True
+        missing = 64 * len(self._sampling)
+        for scan in _SCAN_HEADER.finditer(self.content, self._first_scan):
+            components = scan[1][0]
+            band = scan.end() + 2 * components
+            first, last, bits = self.content[band : band + 3].ljust(3, b"\x01")
+            if bits & 0x0F == 0 and (missing := missing - components * (last - first + 1)) <= 0:
+                return True
+        return False
+
+
+def _checksum(picture: Image.Image) -> list[int]:
+    bands = ((0, top, picture.width, min(top + 64, picture.height)) for top in range(0, picture.height, 64))
+    return [zlib.crc32(picture.crop(band).tobytes()) for band in bands]

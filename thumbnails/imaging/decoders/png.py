@@ -1,0 +1,72 @@
+"""PNG and the default picture of an APNG.
+
+kornia-rs reads the common kinds at twice Pillow's speed, and libvips the rest. Pillow would miss some colour keys,
+and leave black the rows that a short data stream lacks.
+"""
+
+import struct
+import zlib
+from contextlib import suppress
+
+import kornia_rs
+from PIL import Image
+
+from thumbnails.domain.specification import Size
+from thumbnails.imaging import orientation, png_chunks
+from thumbnails.imaging.colour import ColourSpace
+from thumbnails.imaging.decoders.samples import as_picture
+from thumbnails.imaging.decoders.source import Source
+
+_GREY_TYPES, _ALPHA_TYPES = (0, 4), (4, 6)
+_KORNIA_MODES = {0: "mono", 2: "rgb", 6: "rgba"}
+_MAX_PROFILE_BYTES = 8 << 20
+
+
+class Png(Source):
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        # The span of each kind of chunk that we read. Text, however much, is never looked at.
+        self._chunks: dict[bytes, png_chunks.Chunk] = {}
+        for chunk in png_chunks.walk(content):
+            if chunk.kind == b"IDAT" and b"IDAT" in self._chunks:
+                self._chunks[b"IDAT"] = png_chunks.Chunk(b"IDAT", self._chunks[b"IDAT"].start, chunk.end)
+            elif chunk.kind in (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"iCCP", b"eXIf"):
+                self._chunks.setdefault(chunk.kind, chunk)
+        if len(self._body(b"IHDR")) != 13:
+            raise ValueError("its header is missing or truncated")
+        width, height, bits, kind, is_interlaced = struct.unpack(">IIBBxx?", self._body(b"IHDR"))
+        self.size = Size(width, height)
+        self.orientation = orientation.from_exif(self._body(b"eXIf"))
+        self.profile = _inflate_profile(self._body(b"iCCP"))
+        self.colour_space = ColourSpace.GREY if kind in _GREY_TYPES else ColourSpace.RGB
+        self.has_alpha = kind in _ALPHA_TYPES or b"tRNS" in self._chunks
+        self.bytes_per_sample = 2 if bits == 16 else 1
+        self.working_bytes_per_pixel = 10 + is_interlaced * self.bytes_per_pixel // 2
+        self._kornia_mode = _KORNIA_MODES.get(kind) if bits == 8 and b"tRNS" not in self._chunks else None
+
+    def decode(self, reduction: int) -> Image.Image:
+        if b"IDAT" not in self._chunks or self._chunks[b"IDAT"].end > len(self.content) + 4:
+            raise ValueError("it is truncated: pixel data is missing")
+        if self._kornia_mode:
+            # It raises a bare Exception, also for faults that spare the pixels. libvips has the last word.
+            with suppress(Exception):
+                shape = self.size.height, self.size.width
+                return as_picture(kornia_rs.io.decode_image_png_u8(self.content, shape, self._kornia_mode))
+        from thumbnails.imaging.decoders import vips
+
+        return vips.picture_of(vips.load("pngload", self._pixel_chunks(), fail_on="error"))
+
+    def _body(self, kind: bytes) -> bytes:
+        return self._chunks[kind].body(self.content) if kind in self._chunks else b""
+
+    def _pixel_chunks(self) -> bytes:
+        chunks = (self._chunks.get(kind) for kind in (b"IHDR", b"PLTE", b"tRNS", b"IDAT"))
+        parts = (memoryview(self.content)[chunk.start : chunk.end] for chunk in chunks if chunk)
+        return b"".join((png_chunks.SIGNATURE, *parts, png_chunks.END))
+
+
+def _inflate_profile(body: bytes) -> bytes | None:
+    try:
+        return zlib.decompressobj().decompress(body.partition(b"\0")[2][1:], _MAX_PROFILE_BYTES)
+    except zlib.error:
+        return None
