@@ -1,8 +1,11 @@
 """The worker's calls to the API process."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import grpc
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from thumbnails.clients.credentials import Credential
 from thumbnails.clients.rpc import Client, Code, RpcFailure
@@ -22,6 +25,13 @@ class ThumbnailApi(Client):
         super().__init__(credential, timeout_seconds)
         self._thumbnails = ThumbnailServiceStub(channel)
         self._reconcile = ReconcileServiceStub(channel)
+        self._health: Any = HealthStub(channel)
+
+    def check_health(self) -> None:
+        """Raises UNAVAILABLE unless the API is serving."""
+        reply = self._call("Check", lambda options: self._health.Check(HealthCheckRequest(), **options))
+        if reply.status != HealthCheckResponse.SERVING:
+            raise RpcFailure(Code.UNAVAILABLE, "the API is not serving")
 
     def associate(self, message: GenerateMessage, thumbnail: Resource) -> None:
         """Besides a call's own errors, raises an `associate` Failure if the API answers that it failed."""

@@ -58,3 +58,10 @@ def depth_below(resource_id: str, prefix: str) -> int | None:
 
 def is_under(resource_id: str, prefix: str) -> bool:
     return depth_below(resource_id, prefix) is not None
+
+
+def is_hidden_below(resource_id: str, prefix: str) -> bool:
+    """Does the file's name, or that of a folder between it and `prefix`, begin with a dot?"""
+    return any(
+        name.startswith((".", "%2E", "%2e")) for name in segments(resource_id)[len(segments(prefix)) :]
+    )

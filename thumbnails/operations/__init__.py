@@ -1,0 +1,1 @@
+"""What an operator does beside the running service: backfill, triage and diagnosis."""
