@@ -105,7 +105,7 @@ thumbnailService:
       memory: 128Mi
     limits:
       cpu: "1"
-      # memory: when left out, 256Mi, or in synchronous mode what the conversions need.
+      # memory: when left out, 256Mi, or what synchronous mode and the console need.
   autoscaling:
     enabled: false
     minReplicas: 1
@@ -298,6 +298,19 @@ monitoring:  # Added. The first two need the Prometheus Operator.
     enabled: false
   dashboard:
     enabled: false  # A ConfigMap for Grafana's dashboard sidecar.
+
+# Added. A Job that runs an operator command with the API's settings and memory for one conversion.
+# It is not part of a release: render it with `helm template --show-only templates/operator-job.yaml`.
+operatorJob:
+  args: []  # Such as [backfill, "https://bucket.example/photos/"].
+  claimName: ""  # A PersistentVolumeClaim to mount at /data, for --checkpoint.
+  backoffLimit: 0
+  resources:
+    requests:
+      cpu: 500m
+      memory: 192Mi
+    limits:
+      memory: 1536Mi
 
 # `helm test`: health, then associate, read and disassociate on sourceFile.
 smokeTest:

@@ -131,9 +131,12 @@ SHUTDOWN_DRAIN_TIMEOUT: {{ toJson .shutdownDrainTimeout }}
 {{- end }}
 {{- end -}}
 
+{{- define "thumbnails.env.operatorJob" -}}
+{{ include "thumbnails.variables" (dict "root" . "role" "thumbnailService") | fromJson | toYaml }}
+{{- end -}}
+
 {{- define "thumbnails.env.flower" -}}
-{{ include "thumbnails.env.notifications" . }}
-{{ include "thumbnails.env.inspection" . }}
+{{ include "thumbnails.env.thumbnailWorker" . }}
 FLOWER_BASIC_AUTH: {valueFrom: {secretKeyRef: {{ pick .Values.flower.loginSecretRef "name" "key" | toJson }}}}
 {{- end -}}
 

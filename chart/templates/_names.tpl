@@ -1,11 +1,11 @@
 {{/*
 Names and labels. Each helper takes (dict "root" $ "role" ROLE), where ROLE is a key of the values:
-thumbnailService, thumbnailWorker, flower or smokeTest. An in-place upgrade from NVIDIA's chart needs
+thumbnailService, thumbnailWorker, flower, operatorJob or smokeTest. An in-place upgrade from NVIDIA's chart needs
 the names and selectors of the first two exactly as they are here.
 */}}
 
 {{- define "thumbnails.name" -}}
-{{- $defaults := dict "thumbnailService" "thumbnail-service" "thumbnailWorker" "thumbnail-task-worker" "flower" "thumbnail-flower" "smokeTest" "thumbnail-smoke-test" -}}
+{{- $defaults := dict "thumbnailService" "thumbnail-service" "thumbnailWorker" "thumbnail-task-worker" "flower" "thumbnail-flower" "operatorJob" "thumbnail-operator" "smokeTest" "thumbnail-smoke-test" -}}
 {{- (get .root.Values .role).nameOverride | default (get $defaults .role) | trunc 63 | trimSuffix "-" -}}
 {{- end -}}
 
@@ -40,10 +40,10 @@ metadata:
   {{- end }}
 {{- end -}}
 
-{{/* Flower and the test hook have no account of their own, and so use the API's. */}}
+{{/* Flower and the Jobs have no account of their own, and so use the API's. */}}
 {{- define "thumbnails.serviceAccountName" -}}
 {{- $own := dig "serviceAccount" "name" "" (get .root.Values .role) -}}
-{{- if and (not $own) (has .role (list "flower" "smokeTest")) -}}
+{{- if and (not $own) (has .role (list "flower" "operatorJob" "smokeTest")) -}}
 {{- include "thumbnails.serviceAccountName" (dict "root" .root "role" "thumbnailService") -}}
 {{- else -}}
 {{- $account := .root.Values.serviceAccount -}}

@@ -1,6 +1,6 @@
 {{/*
 The pod template of every role. Takes "root", "role" and "container": the main container's own fields.
-With "runsOnce" it is a Job's pod.
+With "runsOnce" it is a Job's pod, and with "claimName" it gets that volume at /data.
 */}}
 {{- define "thumbnails.pod" -}}
 {{- $values := .root.Values -}}
@@ -12,8 +12,13 @@ With "runsOnce" it is a Job's pod.
 
 {{- /* The root filesystem is read-only. */ -}}
 {{- if not (contains "\"mountPath\":\"/tmp\"" (toJson $mounts)) -}}
-{{- $volumes = append $volumes (dict "name" "scratch" "emptyDir" (dict "sizeLimit" "64Mi")) -}}
+{{- $volumes = append $volumes (dict "name" "scratch" "emptyDir" dict) -}}
 {{- $mounts = append $mounts (dict "name" "scratch" "mountPath" "/tmp") -}}
+{{- end -}}
+
+{{- with .claimName -}}
+{{- $volumes = append $volumes (dict "name" "data" "persistentVolumeClaim" (dict "claimName" .)) -}}
+{{- $mounts = append $mounts (dict "name" "data" "mountPath" "/data") -}}
 {{- end -}}
 
 {{- if $identity.clientCredentials.enabled -}}

@@ -1,7 +1,7 @@
 {{/* Memory and time arithmetic. The idle sizes are measured; docs/sizing.md has the method. */}}
 
 {{- define "thumbnails.idleMi" -}}
-{thumbnailService: 192, thumbnailWorker: 96, slot: 80}
+{thumbnailService: 192, thumbnailWorker: 96, slot: 80, console: 160}
 {{- end -}}
 
 {{/* The least memory limit for a role, in Mi. Takes (dict "root" $ "role" ROLE). */}}
@@ -11,7 +11,9 @@
 {{- $converts := or (eq .role "thumbnailWorker") .root.Values.synchronousMode -}}
 {{- $slots := ternary (int64 $variables.MAX_CONCURRENT_CONVERSIONS) 0 $converts -}}
 {{- $peaksMi := divf (mul $slots (int64 $variables.MAX_TRANSFORM_PEAK_BYTES)) 1048576 | ceil -}}
-{{- add (get $idle .role) (mul $slots $idle.slot) $peaksMi -}}
+{{- /* The console tries one small conversion at a time, to say why a file has no thumbnail. */ -}}
+{{- $consoleMi := ternary $idle.console 0 (eq (toString $variables.ENABLE_CONSOLE) "true") -}}
+{{- add (get $idle .role) (mul $slots $idle.slot) $peaksMi $consoleMi -}}
 {{- end -}}
 
 {{- define "thumbnails.apiResources" -}}

@@ -152,6 +152,14 @@ def test_the_optional_parts():
     assert counts == [1, 2, 1, 1]
 
 
+def test_an_operator_job_has_the_apis_settings():
+    job = {"operatorJob.args": ["backfill", "s3://b/", "--rate", 5], "operatorJob.claimName": "progress"}
+    release = Release(job | {"thumbnailService.extraVars.THUMBNAIL_QUALITY": 70})
+    assert release.environment("operator") == release.environment(API)
+    assert release.container("operator")["command"] == ["thumbnails", "backfill", "s3://b/", "--rate", "5"]
+    assert {"name": "data", "mountPath": "/data"} in release.container("operator")["volumeMounts"]
+
+
 CLIENT = "serviceIdentity.clientCredentials"
 WORKER_LIMIT = "thumbnailWorker.resources.limits.memory"
 API_LIMIT = "thumbnailService.resources.limits.memory"
