@@ -16,8 +16,10 @@ class OverBound(Failure):
     def __init__(self, variable: str, figure: int, limit: int) -> None:
         finding = _FINDINGS[variable].format(figure)
         super().__init__(FailureClass.DECODE, f"{finding}, over the limit of {limit} ({variable})")
-        self.args = (variable, figure, limit)  # So that it pickles.
-        self.variable, self.figure = variable, figure
+        self.variable, self.figure, self.limit = variable, figure, limit
+
+    def __reduce__(self) -> tuple[type["OverBound"], tuple[str, int, int]]:
+        return OverBound, (self.variable, self.figure, self.limit)
 
 
 @dataclass(frozen=True, slots=True)
