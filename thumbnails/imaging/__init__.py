@@ -2,6 +2,6 @@
 
 from thumbnails.imaging import threads  # noqa: F401  (must run before any native library loads)
 from thumbnails.imaging.pipeline import check, render
-from thumbnails.imaging.shortcut import thumbnail
+from thumbnails.imaging.shortcut import read_source, thumbnail
 
-__all__ = ["check", "render", "thumbnail"]
+__all__ = ["check", "read_source", "render", "thumbnail"]
