@@ -2,8 +2,10 @@
 
 import os
 import signal
+import tempfile
 import threading
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from billiard.util import get_logger as pool_logger
@@ -32,6 +34,7 @@ from thumbnails.worker.task import CHILD_CANNOT_START
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, CHILD_CANNOT_START)
 _CHILD_CHECK_SECONDS = 0.25
+_SHARED_MEMORY = Path("/dev/shm")
 
 
 class Parent(CeleryConsumer):  # type: ignore[misc]
@@ -46,6 +49,9 @@ class Parent(CeleryConsumer):  # type: ignore[misc]
         controller.quiet = True
         pool_logger().propagate = True
         refuse_other_commands()
+        # The pool maps a temporary file, and /tmp may be read-only. It keeps its semaphores here anyway.
+        if _SHARED_MEMORY.is_dir():
+            tempfile.tempdir = str(_SHARED_MEMORY)
         worker_options = worker_options | {
             "without_gossip": True,
             "without_mingle": True,

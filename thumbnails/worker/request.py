@@ -55,7 +55,7 @@ class ConversionRequest(Request):  # type: ignore[misc]
         finally:
             state.task_ready(self)
             self.reject(requeue=True)  # It does nothing after an ack.
-            vars(self).pop("on_success", None)  # It is a reference cycle.
+            self.__dict__.pop("on_success", None)  # It is a reference cycle.
 
     def _conclude(self, verdicts: list[Verdict], runtime: float | None) -> None:
         failures = [verdict.failure for verdict in verdicts if verdict.failure]
