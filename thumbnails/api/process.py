@@ -35,7 +35,7 @@ class ApiProcess:
     def __init__(self, settings: ApiSettings) -> None:
         wiring.start_telemetry(settings, export.API_SERVICE)
         self._settings = settings
-        self._stopping = threading.Event()
+        self._stopping, self._stop_lock = threading.Event(), threading.Lock()
         self._converters = _converters(settings) if settings.synchronous_mode else None
         self._service = Service(settings, self._converters)
         self._grpc = GrpcServer(self._service, request_threads(settings))
@@ -67,18 +67,20 @@ class ApiProcess:
 
     def stop(self) -> None:
         """Take no new work. Returns at once."""
-        if not self._stopping.is_set():
+        with self._stop_lock:
+            if self._stopping.is_set():
+                return
             self._stopping.set()
             grace = self._settings.task_cleanup_timeout_secs
             self._deadline = time.monotonic() + grace
             self._grpc.stop(grace)
             if self._consumer:
                 self._consumer.stop()
+            log.info("[SHUTDOWN] Taking no new work", grace_seconds=grace)
 
     def finish(self) -> None:
         """Wait for running work, and send what is still to be sent."""
         self.stop()
-        log.info("[SHUTDOWN] Finishing running work")
         if self._has_started:
             self._grpc.wait()
         if self._has_started and self._consumer:

@@ -15,6 +15,8 @@ from thumbnails.domain.eligibility import Eligibility
 from thumbnails.domain.entries import Entry, Filter
 from thumbnails.domain.formats import extensions_of
 from thumbnails.domain.generated import Ownership
+from thumbnails.operations.coverage import Coverage
+from thumbnails.operations.diagnosis import Diagnostician
 from thumbnails.service.announce import Announcer
 from thumbnails.service.associate import Associator
 from thumbnails.service.converters import Converters
@@ -109,6 +111,14 @@ class Service:
         self.disassociator = Disassociator(self.announcer)
         self.creator = Creator(
             self.specifications, self._maker(converters) if converters else self.dispatcher
+        )
+        self.coverage = Coverage(self.ownership, self.specifications)
+        self.diagnostician = Diagnostician(
+            prefixes=settings.notifications_queue_resource_prefixes,
+            eligibility=self.eligibility,
+            coverage=self.coverage,
+            options=settings.conversion_options,
+            time_limit_seconds=settings.conversion_time_limit,
         )
         self.query: Callable[[Store, str, Filter], list[Entry]] = (
             fabricate if settings.development_mode else query

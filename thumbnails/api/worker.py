@@ -15,6 +15,7 @@ from gunicorn.workers.gthread import ThreadWorker
 from thumbnails.telemetry.logs import log
 
 _BODY_SILENCE_SECONDS = 120
+_DRAINED_BYTES = 64 * 1024
 _TOO_LARGE = {
     errors.LimitRequestLine: HTTPStatus.REQUEST_URI_TOO_LONG,
     errors.LimitRequestHeaders: HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
@@ -52,6 +53,9 @@ class ApiWorker(ThreadWorker):  # type: ignore[misc]
 
     def handle_request(self, req: Any, conn: Any) -> Any:
         conn.sock.settimeout(_BODY_SILENCE_SECONDS)
+        # gunicorn drops a connection on which a refusal left much of a body unread, so the client must be told.
+        if getattr(req.body.reader, "length", _DRAINED_BYTES) >= _DRAINED_BYTES:
+            req.force_close()
         return super().handle_request(req, conn)
 
     def handle_error(self, req: Any, client: socket, addr: Any, exc: BaseException) -> None:

@@ -9,30 +9,27 @@ from opentelemetry.trace import SpanKind, StatusCode
 from werkzeug.exceptions import HTTPException
 
 from thumbnails.api import metrics
+from thumbnails.api.console.routes import Console
 from thumbnails.api.rest import documentation
-from thumbnails.api.rest.exchange import error_body, reply
+from thumbnails.api.rest.exchange import error_body, refused, reply
 from thumbnails.api.rest.operations import Operations
-from thumbnails.api.statuses import STATUSES
 from thumbnails.api.wiring import Service
-from thumbnails.service.errors import Reason, Refusal
+from thumbnails.service.errors import Refusal
 from thumbnails.settings.api import ApiSettings
 from thumbnails.telemetry.logs import log
 from thumbnails.telemetry.metrics import PROMETHEUS_CONTENT_TYPE, prometheus_text
 from thumbnails.telemetry.traces import parent_from, tracer
-
-_HEADERS_BY_REASON = {
-    Reason.UNAUTHENTICATED: {"WWW-Authenticate": "Bearer"},
-    Reason.TRY_AGAIN: {"Retry-After": "5"},
-}
 
 
 def create_app(settings: ApiSettings, service: Service, is_grpc_serving: Callable[[], bool]) -> Flask:
     app = _ObservedFlask(__name__, static_folder=None)
     app.register_blueprint(Operations(service).blueprint())
     documentation.add_to(app)
-    app.register_error_handler(Refusal, _refused)
+    app.register_error_handler(Refusal, refused)
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(Exception, _defect)
+    if settings.enable_console:
+        app.register_blueprint(Console(settings, service).blueprint())
     if settings.enable_cors:
         app.after_request(partial(_allow_origin, settings.cors_allowed_origins))
 
@@ -74,12 +71,6 @@ class _ObservedFlask(Flask):
         sizes = request.content_length or 0, response.content_length or 0
         metrics.record_http(labels, response.status_code, seconds, min(sizes[0], 2**32), sizes[1])
         return response
-
-
-def _refused(refusal: Refusal) -> Response:
-    response = reply(error_body(str(refusal)), STATUSES[refusal.reason].http)
-    response.headers.update(_HEADERS_BY_REASON.get(refusal.reason, {}))
-    return response
 
 
 def _http_error(error: HTTPException) -> Response:

@@ -4,11 +4,12 @@ from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
 from flask import Response, request
+from gunicorn.http.errors import ParseException
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json, to_json
 from werkzeug.exceptions import RequestEntityTooLarge, RequestTimeout, UnsupportedMediaType
 
-from thumbnails.api.statuses import MAX_REQUEST_BYTES, bearer_token
+from thumbnails.api.statuses import MAX_REQUEST_BYTES, STATUSES, bearer_token
 from thumbnails.service.errors import Reason, Refusal, invalid
 from thumbnails.service.validation import check_specification_count
 
@@ -16,6 +17,10 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 BAD_QUERY = "invalid query: "
 _BAD_BODY = "invalid JSON body: "
+_HEADERS_BY_REASON = {
+    Reason.UNAUTHENTICATED: {"WWW-Authenticate": "Bearer"},
+    Reason.TRY_AGAIN: {"Retry-After": "5"},
+}
 
 
 def callers_token() -> str:
@@ -58,6 +63,12 @@ def reply(body: Any, status: int = 200) -> Response:
     return Response(to_json(body, inf_nan_mode="null"), status, content_type="application/json")
 
 
+def refused(refusal: Refusal) -> Response:
+    response = reply(error_body(str(refusal)), STATUSES[refusal.reason].http)
+    response.headers.update(_HEADERS_BY_REASON.get(refusal.reason, {}))
+    return response
+
+
 def error_body(message: str) -> dict[str, str]:
     return {"source": "thumbnail-service", "error_message": message}
 
@@ -70,7 +81,7 @@ def _body() -> bytes:
         body = request.stream.read(MAX_REQUEST_BYTES + 1)
     except TimeoutError:
         raise RequestTimeout("the request body did not arrive in time") from None
-    except OSError:
+    except (OSError, ParseException):
         raise invalid(f"{_BAD_BODY}it was cut off or wrongly chunked") from None
     if len(body) > MAX_REQUEST_BYTES:
         raise too_large

@@ -137,7 +137,7 @@ def _observed(method: MethodDescriptor, answer: _Answer) -> Any:
             try:
                 reply = answer(serialized, headers).SerializeToString()
             except Refusal as refusal:
-                code, details = STATUSES[refusal.reason].grpc, str(refusal)
+                code, details = STATUSES[refusal.reason].grpc, _as_status_text(refusal)
             except Exception:
                 log.exception("A call failed unexpectedly", method=method.name)
                 code, details = grpc.StatusCode.INTERNAL, "internal error"
@@ -146,14 +146,17 @@ def _observed(method: MethodDescriptor, answer: _Answer) -> Any:
                 span.set_status(trace.StatusCode.ERROR)
         metrics.record_rpc(labels, code, time.perf_counter() - started)
         if details:
-            context.abort(code, _as_status_text(details))
+            context.abort(code, details)
         return reply
 
     return grpc.unary_unary_rpc_method_handler(handle)
 
 
-def _as_status_text(message: str) -> str:
-    return (message[0].lower() + message[1:]).encode()[:_MAX_DETAILS_BYTES].decode(errors="ignore")
+def _as_status_text(refusal: Refusal) -> str:
+    text = str(refusal)
+    if refusal.reason is not Reason.INVALID:  # NVIDIA's service starts these in lower case over gRPC.
+        text = text[:1].lower() + text[1:]
+    return text.encode()[:_MAX_DETAILS_BYTES].decode(errors="ignore")
 
 
 def _capabilities() -> Message:
