@@ -277,7 +277,7 @@ def test_what_the_framework_refuses_has_the_json_shape_too(api):
     )
     assert "application/json" in message_of(api.http.post(THUMBNAILS_PATH, content=b"{}"), 415)
     assert message_of(api.http.get("/nowhere"), 404)
-    assert message_of(api.get("a" * 9000), 414)
+    assert "8190" in message_of(api.get("a" * 9000))
     wrong_method = api.http.put(THUMBNAILS_PATH)
     assert message_of(wrong_method, 405)
     assert "POST" in wrong_method.headers["Allow"]

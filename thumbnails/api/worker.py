@@ -4,7 +4,6 @@ import json
 import sys
 import threading
 from contextlib import suppress
-from http import HTTPStatus
 from socket import socket
 from typing import Any
 
@@ -16,9 +15,9 @@ from thumbnails.telemetry.logs import log
 
 _BODY_SILENCE_SECONDS = 120
 _DRAINED_BYTES = 64 * 1024
-_TOO_LARGE = {
-    errors.LimitRequestLine: HTTPStatus.REQUEST_URI_TOO_LONG,
-    errors.LimitRequestHeaders: HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
+_LIMITS = {
+    errors.LimitRequestLine: "the path and query must not exceed 8190 bytes",
+    errors.LimitRequestHeaders: "the headers are too many or too large",
 }
 
 
@@ -65,13 +64,10 @@ class ApiWorker(ThreadWorker):  # type: ignore[misc]
             return
         from thumbnails.api.rest.exchange import error_body
 
-        status = _TOO_LARGE.get(type(exc), HTTPStatus.BAD_REQUEST)
-        body = json.dumps(
-            error_body(f"{status.phrase}: the request is not acceptable HTTP ({type(exc).__name__})")
-        )
-        head = (
-            f"HTTP/1.1 {status.value} {status.phrase}\r\nConnection: close\r\nContent-Type: application/json"
-        )
+        problem = _LIMITS.get(type(exc), f"the request is not valid HTTP ({type(exc).__name__})")
+        body = json.dumps(error_body(problem))
+        head = "HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Type: application/json"
+
         with suppress(OSError):
             client.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
 

@@ -25,13 +25,7 @@ def _errors(meanings: dict[int, str]) -> _Replies:
     return {status: (meaning, shapes.ErrorResponse) for status, meaning in meanings.items()}
 
 
-_ANY_REQUEST = _errors(
-    {
-        400: "The request is invalid.",
-        401: "The token is missing or rejected.",
-        414: "The request line is too long.",
-    }
-)
+_ANY_REQUEST = _errors({400: "The request is invalid.", 401: "The token is missing or rejected."})
 _ANY_BODY = _errors({408: "The body stalled.", 413: "The body is over 2 MiB.", 415: "The body is not JSON."})
 _DENIED = _errors({403: "Storage denied access."})
 
