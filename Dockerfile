@@ -6,7 +6,7 @@ WORKDIR /src
 RUN python3 -m venv /opt/thumbnails
 # Dependencies first, so that a change to the source reuses their layer.
 COPY requirements.txt ./
-RUN /opt/thumbnails/bin/pip install --no-cache-dir --only-binary :all: --requirement requirements.txt
+RUN /opt/thumbnails/bin/pip install --no-cache-dir --prefer-binary --requirement requirements.txt
 COPY pyproject.toml README.md ./
 COPY thumbnails thumbnails
 RUN /opt/thumbnails/bin/pip install --no-cache-dir --no-deps .

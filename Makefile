@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXPORT := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
-.PHONY: run test lint format proto requirements
+.PHONY: run test lint format generate requirements soak bench
 
 run: .venv/.runtime  ## Run the service on DIR, or on a few pictures that it draws
 	$(BIN)/thumbnails local $(if $(DIR),"$$DIR") $(ARGS)
@@ -16,13 +16,21 @@ lint: .venv/.dev  ## Check style, types, layering and generated code
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate_pb.py --check
+	$(BIN)/python scripts/generate_configuration.py --check
+
+bench: .venv/.dev  ## Measure everything in docs/performance.md
+	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: .venv/.dev  ## Convert 5,000 sources while processes are killed at random
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-proto: .venv/.dev  ## Compile proto/ into thumbnails/pb/
+generate: .venv/.dev  ## Compile proto/ into thumbnails/pb/, and the settings into docs/configuration.md
 	$(BIN)/python scripts/generate_pb.py
+	$(BIN)/python scripts/generate_configuration.py
 
 requirements: .venv/.dev  ## Export pyproject.toml to the two pinned files
 	$(EXPORT) --all-extras --output-file requirements.txt

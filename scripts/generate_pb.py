@@ -34,7 +34,7 @@ def main() -> None:
     committed = {path.name: path.read_text() for path in PACKAGE.glob("*_pb2*")}
     stale = sorted(name for name in fresh | committed if fresh.get(name) != committed.get(name))
     if stale and "--check" in sys.argv:
-        sys.exit(f"Generated code is stale; run `make proto`: {', '.join(stale)}")
+        sys.exit(f"Generated code is stale; run `make generate`: {', '.join(stale)}")
     for name in stale:
         if name in fresh:
             (PACKAGE / name).write_text(fresh[name])

@@ -1,1 +1,1 @@
-"""Generated from proto/ by `make proto`."""
+"""Generated from proto/ by `make generate`."""
