@@ -7,6 +7,7 @@ from PIL import Image
 
 from tests.support.processes import THUMBNAILS, Process
 from tests.support.stack import Stack, draw
+from tests.support.tools import require_tool
 
 MADE = "Thumbnail generated and associated"
 
@@ -76,3 +77,23 @@ def test_with_no_folder_it_draws_pictures_and_keeps_them_in_the_cache(tmp_path):
         assert "4 made, 0 skipped, 0 failed" in process.output
     [portrait] = tmp_path.rglob("256x256/phone portrait.jpg.*")
     assert Image.open(portrait).getchannel("A").getbbox() == (32, 0, 224, 256)
+
+
+def test_unreadable_files_and_folders_are_reported_and_the_state_may_lie_inside(tmp_path):
+    for name in ("fine.png", "locked.png", "closed/a.png"):
+        draw(tmp_path / name)
+    (tmp_path / "locked.png").chmod(0)
+    (tmp_path / "closed").chmod(0)
+    # Root reads everything, unless it gives up that right.
+    as_user = (
+        [require_tool("setpriv"), "--bounding-set=-dac_override,-dac_read_search"]
+        if os.geteuid() == 0
+        else []
+    )
+    command = [*as_user, *THUMBNAILS, "local", ".", "--state", "state", "--port", "0", "--once"]
+    with Process(command, {"MAX_CONCURRENT_CONVERSIONS": 1}, tmp_path) as process:
+        assert process.wait(180) == 1
+    (tmp_path / "closed").chmod(0o700)
+    assert "1 made, 0 skipped, 1 failed" in process.output
+    assert re.search("Failed +locked.png: .*Permission denied", process.output)
+    assert re.search("Left out .*closed: Permission denied", process.output)

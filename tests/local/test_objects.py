@@ -57,6 +57,8 @@ def test_a_refused_write_leaves_the_old_bytes_and_no_draft(calls, here):
             calls.write(f"{prefix}a", b"new", **params)
     with refused(Code.FAILED_PRECONDITION):
         calls.delete(f"{prefix}a", previous_version=stale)
+    with refused(Code.INVALID_ARGUMENT):
+        calls.write(f"{prefix}new/folder/a", data_object_size=99)
     with refused(Code.INVALID_ARGUMENT, "params"):
         list(calls.Write(iter([objects.WriteRequest(chunk={"chunk": b"x"})])))
     assert [(path.name, path.read_bytes()) for path in folder.iterdir()] == [("a", b"kept")]

@@ -60,11 +60,10 @@ class Objects:
 
     @contextmanager
     def draft(self, place: Place) -> Iterator[BinaryIO]:
-        """A hidden file on the destination's file system. It is removed unless `commit` takes it."""
-        folder = Path(self._disk.entry_path_of(place)).parent
-        folder.mkdir(parents=True, exist_ok=True)
+        """A hidden file on the destination's file system. Unless `commit` takes it, nothing is left."""
+        above = Path(self._disk.entry_path_of(place)).parents
         # Drafts in the state folder are cleared at start, so even kill -9 leaves none among the thumbnails.
-        home = self._disk.uploads if place.root == THUMBNAILS else folder
+        home = self._disk.uploads if place.root == THUMBNAILS else next(filter(Path.is_dir, above))
         path = Path(home, UPLOAD_PREFIX + secrets.token_hex(8))
         try:
             with path.open("xb") as file:
@@ -80,7 +79,9 @@ class Objects:
         os.utime(draft.fileno(), ns=(now, now))
         if replaced := self._disk.file_status_of(place):
             os.fchmod(draft.fileno(), stat.S_IMODE(replaced.st_mode))
-        Path(draft.name).replace(self._disk.entry_path_of(place))
+        destination = Path(self._disk.entry_path_of(place))
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        Path(draft.name).replace(destination)
         status = os.fstat(draft.fileno())
         with self._metadata.database.transaction():
             if not replaced:
