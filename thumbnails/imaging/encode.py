@@ -36,7 +36,7 @@ def encode(
                 picture.save(output, "WEBP", quality=specification.quality, method=2)
             case Encoding.WEBP:
                 picture.save(output, "WEBP", lossless=True, quality=0, method=0)
-    except (OSError, ValueError, struct.error) as error:
+    except (OSError, ValueError, OverflowError) as error:
         what = f"{picture.width}x{picture.height} pixels as {specification.encoding_format}"
         return Failure(FailureClass.ENCODE, f"cannot write {what}: {error}")
     return output.getvalue()

@@ -14,7 +14,7 @@ if HAS_SIMD:
 def lanczos(picture: Image.Image, size: tuple[int, int], box: Box) -> Image.Image:
     """For L, RGB, CMYK and premultiplied RGBa."""
     if not HAS_SIMD:
-        return picture.resize(size, Image.Resampling.LANCZOS, box, reducing_gap=3)
+        return picture.resize(size, Image.Resampling.LANCZOS, box)
     if size[0] > box.width and box.top == 0 and box.bottom == picture.height != size[1]:
         # Enlarging is faster with the columns first, and then also clips its overshoot as Pillow does.
         picture = _simd_lanczos(picture, (size[0], picture.height), box)

@@ -1,5 +1,6 @@
 """The steps from a source's bytes to its thumbnails, in order."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -94,4 +95,4 @@ def _draw(source: Source, resampler: Resampler, layout: Layout) -> Image.Image:
 
 def _detached(failure: Failure) -> Failure:
     """A copy with no traceback, whose frames would keep the pixels alive."""
-    return Failure(*failure.args)
+    return copy.copy(failure)

@@ -10,6 +10,8 @@ from thumbnails.imaging.geometry import Layout
 Interest = NDArray[np.float32]
 
 _MAP_SIDE = 96
+# A line of cells with less interest than this holds only noise or banding.
+_FEATURELESS = 0.02
 _SAMPLES_PER_CELL = 4
 _SKIN = np.array([0.74, 0.54, 0.42], np.float32) / np.float32(np.linalg.norm([0.74, 0.54, 0.42]))
 # How much less a window at the picture's end is worth than the same one in the middle.
@@ -49,7 +51,7 @@ def _skin(rgb: Interest) -> Interest:
 
 
 def _best_start(interest: Interest, length: int, window: int) -> int:
-    if interest.max() < 1e-3:
+    if interest.max() < _FEATURELESS:
         return (length - window) // 2
     # Positions are fractions of the length, so that every size of one shape gets the same view.
     share = window / length

@@ -14,6 +14,7 @@ from pydantic import PositiveInt
 from thumbnails.cli.convert.plan import Order, Problem, plan
 from thumbnails.cli.convert.pool import convert_all
 from thumbnails.cli.flags import load
+from thumbnails.cli.text import printable
 from thumbnails.domain.bounds import DESKTOP_BOUNDS
 from thumbnails.domain.formats import extensions_of, installed_formats
 from thumbnails.domain.specification import QUALITY_RANGE, Crop, Encoding, ImageSpecification, Size, Transform
@@ -127,6 +128,4 @@ def _run(orders: list[Order], settings: ConversionSettings, jobs: int) -> _Tally
 
 
 def _report(problem: Problem) -> None:
-    line = f"{click.format_filename(problem.path)}: {problem.reason}"
-    # A file's name must not reach the terminal as an escape sequence.
-    print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), file=sys.stderr)
+    print(printable(f"{problem.path}: {problem.reason}"), file=sys.stderr)

@@ -50,8 +50,9 @@ class Jpeg(PillowSource):
         if not content.endswith(_END) and content.find(_END, self._first_scan) < 0:
             if not self._has_every_scan():
                 raise ValueError("it is truncated: its last scans are missing")
-            # A download that stopped can leave the rest of its space as zeros.
-            self._require_every_pixel(content.rstrip(b"\0") if content.endswith(bytes(64)) else content)
+            # A download that stopped can leave the rest of its space as zeros, or half of a marker.
+            content = content.rstrip(b"\0") if content.endswith(bytes(64)) else content.removesuffix(_END[:1])
+            self._require_every_pixel(content)
             return self._load(content + _END, reduction)
         picture = self._load(content, reduction)
         if picture.getpixel((-1, -1)) == _MISSING_PIXEL[picture.mode] or not self._has_every_scan():

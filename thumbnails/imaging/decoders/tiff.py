@@ -68,7 +68,10 @@ class Tiff(PillowSource):
 
     def plain(self, file: ImageFile.ImageFile) -> Image.Image:
         if file.mode in ("I", "F"):
-            return Image.fromarray(measurements_as_bytes(np.asarray(file)))
+            # Pillow keeps unsigned 32-bit samples in signed ones.
+            is_unsigned = self._tags.get(tags.SAMPLEFORMAT, (1,))[0] == 1
+            samples = np.asarray(file)
+            return Image.fromarray(measurements_as_bytes(samples.view(np.uint32) if is_unsigned else samples))
         if not file.mode.startswith("I;16"):
             return super().plain(file)
         grey = Image.fromarray((np.asarray(file) >> (self._bits - 8)).astype(np.uint8))
