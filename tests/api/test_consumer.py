@@ -1,6 +1,5 @@
 """A storage-event consumer behind proxies, whose thumbnails lie under the watched prefix."""
 
-
 import pytest
 from grpc import StatusCode as Code
 

@@ -1,13 +1,14 @@
 """The real use cases and the real generation pipeline, over a Storage and a broker that live in memory.
 
-Each actor has a thread, but only one runs at a time: at every call to Storage or the broker it hands the turn back,
+Each actor is a greenlet: at every call to Storage or the broker it hands the turn back,
 and a seeded generator picks who goes next and whether the call fails, before or after it takes effect.
 """
 
-import threading
 from collections import defaultdict
 from itertools import count
 from types import SimpleNamespace
+
+from greenlet import getcurrent, greenlet
 
 from thumbnails.clients.metadata import Stored
 from thumbnails.clients.rpc import Code, RpcFailure
@@ -29,49 +30,33 @@ from thumbnails.service.storage_events import StorageEvents
 from thumbnails.service.store import Store
 from thumbnails.service.sweep import Sweeper
 
+# Some actors are far slower than others, which is what opens the long gaps that races need.
+_SPEEDS = [1, 10, 100]
+
 
 class Scheduler:
     def __init__(self, random):
         self.random, self.fault_rate = random, 0.0
         self.actors, self.trace = [], []
-        self._turn_over = _held_lock()
-        self._current = None
 
     def spawn(self, kind, work):
-        # Some actors are far slower than others, which is what opens the long gaps that races need.
-        actor = SimpleNamespace(
-            kind=kind, turn=_held_lock(), error=None, speed=self.random.choice([1, 10, 100])
-        )
-
-        def run():
-            actor.turn.acquire()
-            try:
-                work()
-            except BaseException as error:
-                actor.error = error
-            self.actors.remove(actor)
-            self._turn_over.release()
-
+        actor = greenlet(work)
+        actor.kind, actor.name, actor.speed = kind, f"{kind}{len(self.trace)}", self.random.choice(_SPEEDS)
         self.actors.append(actor)
-        actor.name = f"{kind}{len(self.trace)}"
-        threading.Thread(target=run, daemon=True).start()
 
     def step(self):
-        actor = self._current = self.random.choices(self.actors, [actor.speed for actor in self.actors])[0]
+        [actor] = self.random.choices(self.actors, [actor.speed for actor in self.actors])
         if self.random.random() < 0.15:
-            actor.speed = self.random.choice([1, 10, 100])
-        actor.turn.release()
-        self._turn_over.acquire()
-        self._current = None
-        if actor.error:
-            raise actor.error
+            actor.speed = self.random.choice(_SPEEDS)
+        actor.switch()
+        if actor.dead:
+            self.actors.remove(actor)
 
     def call(self, description, effect):
         """Outside an actor, a call simply happens."""
-        if (actor := self._current) is None:
+        if (actor := getcurrent()) not in self.actors:
             return effect()
-        self._turn_over.release()
-        actor.turn.acquire()
+        actor.parent.switch()
         roll = self.random.random()
         self.trace.append(f"{actor.name}: {description}{' FAILS' if roll < self.fault_rate else ''}")
         if roll < self.fault_rate / 2:
@@ -80,12 +65,6 @@ class Scheduler:
         if roll < self.fault_rate:
             raise RpcFailure(Code.DEADLINE_EXCEEDED, "the reply was lost")
         return result
-
-
-def _held_lock():
-    lock = threading.Lock()
-    lock.acquire()
-    return lock
 
 
 class Objects:

@@ -4,7 +4,6 @@ import os
 from random import Random
 
 import pytest
-import structlog
 
 from tests.service.simulation import World, picture
 from thumbnails.domain import address
@@ -23,12 +22,6 @@ TEMPLATES = {
     "elsewhere": "s3://thumbnails/{resource_address_md5}/{width}x{height}.{output_encoding}",
     "by-version": "s3://thumbnails/{resource_address_md5}/{resource_identity_md5}/{width}x{height}.{output_encoding}",
 }
-
-
-@pytest.fixture(autouse=True)
-def _quiet():
-    with structlog.testing.capture_logs():
-        yield
 
 
 @pytest.mark.parametrize("respelled", [False, True], ids=["one-spelling", "two-spellings"])
