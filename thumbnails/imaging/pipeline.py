@@ -45,13 +45,6 @@ def render(
     return [results[specification] for specification in specifications]
 
 
-def check(source: bytes, specifications: Sequence[ImageSpecification], options: ConversionOptions) -> None:
-    """Raise the Failure that the header alone shows: an unknown format, or a bound exceeded."""
-    opened = open_source(source, options)
-    for specification in specifications:
-        _admit(opened, specification, options)
-
-
 def _admit(source: Source, specification: ImageSpecification, options: ConversionOptions) -> _Job:
     layout = geometry.lay_out(orientation.turned(source.size, source.orientation), specification)
     reduction = source.reduction_within(layout.harmless_reduction)

@@ -25,7 +25,7 @@ def interest_map(picture: Image.Image, turn: int) -> Interest:
     pixels = np.asarray(small, np.float32) / 255
     opacity = pixels[..., 3]
     # Over mid-grey, the outline of both a black and a white cut-out shows.
-    rgb = 0.5 + (pixels[..., :3] - 0.5) * opacity[..., None]
+    rgb = np.asarray(0.5 + (pixels[..., :3] - 0.5) * opacity[..., None], np.float32)
     down, across = np.gradient(rgb.mean(axis=2))
     detail = np.hypot(down, across)
     unusualness = np.linalg.norm(rgb - np.median(rgb, axis=(0, 1)), axis=2)

@@ -107,7 +107,7 @@ def _specification(
     size: Size, encoding: str, transform: str, crop: str, quality: int, aspect: bool
 ) -> ImageSpecification:
     choices = Encoding(encoding.upper()), Transform(transform.upper()), Crop(crop.upper())
-    return ImageSpecification(*size, *choices, quality, aspect)
+    return ImageSpecification(size.width, size.height, *choices, quality, aspect)
 
 
 def _run(orders: list[Order], settings: ConversionSettings, jobs: int) -> _Tally:

@@ -42,7 +42,7 @@ class Jpeg(PillowSource):
         pixels = area(self.size)
         # With more than one scan, every coefficient is held until the last, whatever the reduction.
         has_one_scan = not self._is_progressive and self.content[self._first_scan + 4] == len(self._sampling)
-        coefficients = 0 if has_one_scan else 2 * pixels * sum(self._sampling) // max(1, *self._sampling)
+        coefficients = 0 if has_one_scan else 2 * pixels * sum(self._sampling) // max([1, *self._sampling])
         return 2 * len(self.content) + coefficients + 4 * pixels // reduction**2 + pixels
 
     def decode(self, reduction: int) -> Image.Image:

@@ -19,6 +19,7 @@ from thumbnails.imaging.decoders.source import Source
 
 _GREY_TYPES, _ALPHA_TYPES = (0, 4), (4, 6)
 _KORNIA_MODES = {0: "mono", 2: "rgb", 6: "rgba"}
+_PALETTE_TYPE = 3
 _MAX_PROFILE_BYTES = 8 << 20
 
 
@@ -42,27 +43,44 @@ class Png(Source):
         self.has_alpha = kind in _ALPHA_TYPES or b"tRNS" in self._chunks
         self.bytes_per_sample = 2 if bits == 16 else 1
         self.working_bytes_per_pixel = 10 + is_interlaced * self.bytes_per_pixel // 2
+        self._has_byte_indexes = (bits, kind) == (8, _PALETTE_TYPE) and b"PLTE" in self._chunks
         self._kornia_mode = _KORNIA_MODES.get(kind) if bits == 8 and b"tRNS" not in self._chunks else None
 
     def decode(self, reduction: int) -> Image.Image:
         if b"IDAT" not in self._chunks or self._chunks[b"IDAT"].end > len(self.content) + 4:
             raise ValueError("it is truncated: pixel data is missing")
-        if self._kornia_mode:
-            # It raises a bare Exception, also for faults that spare the pixels. libvips has the last word.
-            with suppress(Exception):
-                shape = self.size.height, self.size.width
-                return as_picture(kornia_rs.io.decode_image_png_u8(self.content, shape, self._kornia_mode))
+        # kornia-rs raises a bare Exception, also for faults that spare the pixels. libvips has the last word.
+        with suppress(Exception):
+            if self._kornia_mode:
+                return self._by_kornia(self.content, self._kornia_mode)
+            if self._has_byte_indexes:
+                return self._through_palette()
         from thumbnails.imaging.decoders import vips
 
-        return vips.picture_of(vips.load("pngload", self._pixel_chunks(), fail_on="error"))
+        pixels_only = self._rebuilt(self._body(b"IHDR"), b"PLTE", b"tRNS", b"IDAT")
+        return vips.picture_of(vips.load("pngload", pixels_only, fail_on="error"))
+
+    def _by_kornia(self, content: bytes, mode: str) -> Image.Image:
+        return as_picture(
+            kornia_rs.io.decode_image_png_u8(content, (self.size.height, self.size.width), mode)
+        )
+
+    def _through_palette(self) -> Image.Image:
+        """kornia-rs reads no palettes, but indexes of a byte each are stored just as greys are."""
+        header = self._body(b"IHDR")
+        indexes = self._by_kornia(self._rebuilt(header[:9] + b"\0" + header[10:], b"IDAT"), "mono")
+        indexes.putpalette(self._body(b"PLTE"))
+        if self.has_alpha:
+            indexes.info["transparency"] = self._body(b"tRNS")
+        return indexes.convert("RGBA" if self.has_alpha else "RGB")
 
     def _body(self, kind: bytes) -> bytes:
         return self._chunks[kind].body(self.content) if kind in self._chunks else b""
 
-    def _pixel_chunks(self) -> bytes:
-        chunks = (self._chunks.get(kind) for kind in (b"IHDR", b"PLTE", b"tRNS", b"IDAT"))
+    def _rebuilt(self, header: bytes, *kinds: bytes) -> bytes:
+        chunks = map(self._chunks.get, kinds)
         parts = (memoryview(self.content)[chunk.start : chunk.end] for chunk in chunks if chunk)
-        return b"".join((png_chunks.SIGNATURE, *parts, png_chunks.END))
+        return b"".join((png_chunks.SIGNATURE, png_chunks.pack(b"IHDR", header), *parts, png_chunks.END))
 
 
 def _inflate_profile(body: bytes) -> bytes | None:

@@ -72,4 +72,4 @@ def _tone_curve(sample: NDArray[np.float16]) -> NDArray[np.uint8]:
         light = np.minimum(light, _KNEE) + (1 - _KNEE) * excess / (excess + 1 - _KNEE)
     light = light.clip(0, 1)
     encoded = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
-    return (encoded * 255 + 0.5).astype(np.uint8)
+    return np.asarray(encoded * 255 + 0.5, np.uint8)

@@ -1,6 +1,7 @@
 """The first page of a TIFF or BigTIFF."""
 
 from contextlib import suppress
+from io import BytesIO
 from typing import cast
 
 import numpy as np
@@ -19,12 +20,29 @@ _SEPARATE_PLANES = 2
 
 
 def open_tiff(content: bytes) -> Source:
+    directory = _first_directory(content)
+    if (directory.get(tags.PLANAR_CONFIGURATION), directory.get(tags.SAMPLESPERPIXEL)) == (
+        _SEPARATE_PLANES,
+        2,
+    ):
+        # Both libraries would garble it without a word.
+        raise ValueError("grey and alpha in separate planes are not supported; save it interleaved")
     with suppress(SyntaxError, OSError, ValueError, KeyError):
-        if (source := Tiff(content)).suits_pillow:
-            return source
+        return Tiff(content)
     from thumbnails.imaging.decoders.vips import UnusualTiff
 
     return UnusualTiff(content)
+
+
+def _first_directory(content: bytes) -> tags.ImageFileDirectory_v2:
+    header = b"II+\0" + content[4:16] if b"+" in content[2:4] else content[:8]
+    directory = tags.ImageFileDirectory_v2(header, prefix=content[:2])
+    file = BytesIO(content)
+    file.seek(directory.next)
+    directory.load(file)
+    if tags.IMAGEWIDTH not in directory:
+        raise ValueError("it is truncated or damaged: its directory is missing")
+    return directory
 
 
 class Tiff(PillowSource):
@@ -48,12 +66,6 @@ class Tiff(PillowSource):
         )
         if self.header.mode in ("I", "F"):
             self.working_bytes_per_pixel = 18
-
-    @property
-    def suits_pillow(self) -> bool:
-        """It opens grey and alpha in separate planes, but loses the alpha."""
-        is_planar = self._tags.get(tags.PLANAR_CONFIGURATION) == _SEPARATE_PLANES
-        return not (is_planar and self.header.mode == "LA")
 
     def open(self, content: bytes) -> ImageFile.ImageFile:
         # Pillow's own reader for uncompressed files garbles 16-bit planes, and leaves missing strips black.
