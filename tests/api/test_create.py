@@ -29,7 +29,7 @@ def test_each_configured_size_is_ordered_in_one_call(faulty, store, events, sour
         }
         for message in messages
     ]
-    assert len(faulty.publisher.calls_to("BatchPublishEvents")) == 1
+    assert sum(GENERATE.encode() in call.requests[0] for call in faulty.publisher.calls) == 1
 
 
 def test_omitted_members_take_the_defaults_and_a_worker_can_read_every_message(api, events, source):

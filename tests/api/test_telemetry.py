@@ -82,7 +82,7 @@ def test_spans_and_metrics_are_exported(platform, collector):
         "Stat",
         "/nvidia.omniverse.thumbnail.v1alpha.ThumbnailService/AssociateThumbnail",
         "thumbnail.association_event",
-        "PublishEvent",
+        "BatchPublishEvents",
     }
     assert (
         collector.metrics.items()

@@ -12,7 +12,7 @@ from thumbnails.domain.specification import Encoding, ImageSpecification, Manual
 from thumbnails.domain.template import DestinationTemplate
 
 # Raise it to search further.
-SEEDS = int(os.environ.get("INTERLEAVING_SEEDS", "60"))
+SEEDS = int(os.environ.get("INTERLEAVING_SEEDS", "80"))
 ROOT = "s3://assets/"
 SOURCES = [f"{ROOT}a%20b.png", f"{ROOT}dir/c.png"]
 SIZES = [ImageSpecification(64, 64), ImageSpecification(128, 128)]
