@@ -23,14 +23,14 @@ def files_in(folder):
 
 
 def test_a_folder_keeps_its_layout_and_its_own_output_is_not_read_again(tmp_path):
-    for name in ("a.png", "deep/Café (1).JPG", "texture.tga", ".hidden.png", ".git/b.png"):
+    for name in ("a.jfif", "deep/Café (1).JPG", "texture.tga", ".hidden.png", ".git/b.png"):
         put(tmp_path / name, file_format="TGA" if "tga" in name else "PNG")
     (tmp_path / "notes.txt").write_text("not a picture")
     for _ in range(2):
         result = convert(tmp_path, ".", "--out=out", "--size=32x16", "--format=webp")
         assert (result.returncode, result.stderr) == (0, "")
         assert result.stdout.startswith("Converted 3 files into out")
-    assert files_in(tmp_path / "out/32x16") == {"a.png.webp", "deep/Café (1).JPG.webp", "texture.tga.webp"}
+    assert files_in(tmp_path / "out/32x16") == {"a.jfif.webp", "deep/Café (1).JPG.webp", "texture.tga.webp"}
 
 
 def test_two_inputs_of_one_name_get_an_output_each(tmp_path):

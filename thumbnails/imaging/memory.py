@@ -8,7 +8,7 @@ _PIXEL_BYTES = 4
 # For each source row and column: six Lanczos weights in two precisions, and a row pointer in each copy.
 _LINE_BYTES = 128
 # For each pixel of the result: the steps after resampling, the encoder's tables and the file.
-_RESULT_BYTES = {Encoding.PNG: 14, Encoding.JPEG: 14, Encoding.GIF: 14, Encoding.WEBP: 40}
+_RESULT_BYTES = {Encoding.PNG: 14, Encoding.JPEG: 14, Encoding.GIF: 18, Encoding.WEBP: 40}
 
 
 def specified_peak(source: Source, layout: Layout) -> int:

@@ -10,6 +10,8 @@ from thumbnails.domain.beside import beside
 from thumbnails.domain.specification import ImageSpecification
 
 _SIZE_FOLDER = re.compile(r"\d+x\d+")
+# Other names for JPEG and PNG. The service ignores them, as NVIDIA's does.
+_ALIASES = frozenset({"jfif", "jpe", "mpo", "apng"})
 
 
 class Order(NamedTuple):
@@ -34,7 +36,7 @@ def plan(
     for path in paths:
         found = [(path, Path(path.name))]
         if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where it may not look)
-            images = _images_in(path, out, extensions, problems.append)
+            images = _images_in(path, out, extensions | _ALIASES, problems.append)
             found = [(image, image.relative_to(path)) for image in images]
         for source, name in found:
             names.setdefault(Path(os.path.abspath(source)), (source, name))  # noqa: PTH100  (links keep their names)

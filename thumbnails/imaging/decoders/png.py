@@ -42,7 +42,9 @@ class Png(Source):
         self.colour_space = ColourSpace.GREY if kind in _GREY_TYPES else ColourSpace.RGB
         self.has_alpha = kind in _ALPHA_TYPES or b"tRNS" in self._chunks
         self.bytes_per_sample = 2 if bits == 16 else 1
-        self.working_bytes_per_pixel = 10 + is_interlaced * self.bytes_per_pixel // 2
+        # Grey with alpha is widened in two steps, and libvips holds an interlaced picture at its full depth.
+        is_widened = self.has_alpha and kind in _GREY_TYPES
+        self.working_bytes_per_pixel = (11 if is_widened else 8) + is_interlaced * self.bytes_per_pixel
         self._has_byte_indexes = (bits, kind) == (8, _PALETTE_TYPE) and b"PLTE" in self._chunks
         self._kornia_mode = _KORNIA_MODES.get(kind) if bits == 8 and b"tRNS" not in self._chunks else None
 

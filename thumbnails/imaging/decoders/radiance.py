@@ -31,7 +31,7 @@ class Hdr(Source):
             self._colours = 3 if header.nchannels >= 3 and header.alpha_channel != 1 else 1
             self.has_alpha = header.alpha_channel == self._colours
         # The temporary file may be in memory too.
-        self.working_bytes_per_pixel = 16 + len(content) // max(1, header.width * header.height)
+        self.working_bytes_per_pixel = 18 + len(content) // max(1, header.width * header.height)
 
     def decode(self, reduction: int) -> Image.Image:
         with oiio.opened(self.content, self.extension) as reader:
