@@ -3,6 +3,7 @@
 import pytest
 from grpc import StatusCode as Code
 
+from tests.support.identity_provider import IdentityProvider
 from tests.support.waiting import wait_until
 from tests.worker.rig import MADE, REJECTED, SPACING, WITHHELD, destination, growth
 from thumbnails.pb import thumbnail_service_pb2 as pb
@@ -187,6 +188,12 @@ def test_a_newer_version_does_not_wait_on_the_failure_of_an_older_one(rig):
     rig.order("edited")
     worker.wait_for_log(MADE, destination=destination("edited"))
     assert worker.metrics()["unacknowledged_deliveries"] == 1
+
+
+def test_a_malformed_credential_is_permanent(rig):
+    with IdentityProvider([rig.platform.token, "no header carries \u00e9"]) as provider:
+        rig.start_worker(**provider.environment(), MAX_CONCURRENT_CONVERSIONS=1)
+        assert_rejected(rig, rig.messages("malformed"), "credential", "no header can carry")
 
 
 def test_a_signature_in_an_address_stays_out_of_the_log(running):

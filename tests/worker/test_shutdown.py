@@ -3,7 +3,7 @@ import time
 
 from tests.support.processes import is_alive
 from tests.support.waiting import wait_until
-from tests.worker.rig import WITHHELD
+from tests.worker.rig import FAULTY_WORKER, WITHHELD, Worker
 
 DRAIN_SECONDS, GRACE_SECONDS = 4, 2
 
@@ -43,3 +43,11 @@ def test_kill_9_of_the_parent_leaves_no_child(rig):
     worker.kill()
     wait_until(lambda: not any(map(is_alive, descendants)), "the children to be gone")
     assert rig.backlog() == 1
+
+
+def test_sigterm_does_not_wait_for_a_broker_that_never_answers(rig):
+    rig.consumer.rules.append(lambda call: call.ended.wait())
+    environment = rig.environment(SHUTDOWN_DRAIN_TIMEOUT="100ms", MAX_CONCURRENT_CONVERSIONS=1)
+    with Worker(FAULTY_WORKER, environment) as worker:
+        wait_until(lambda: rig.consumer.open_calls("CreateDurableQueue"))
+        assert worker.stop(timeout=30) == 0

@@ -78,6 +78,10 @@ class Channel(virtual.Channel):  # type: ignore[misc]
         """There is no rejecting for good: a message that keeps coming back ends in the dead-letter queue."""
         self._settle(delivery_tag, Delivery.retry)
 
+    def basic_qos(self, *arguments: Any, **options: Any) -> None:
+        super().basic_qos(*arguments, **options)
+        self.connection.wake()
+
     def close(self) -> None:
         for consumer_tag in list(self.subscribers):
             self.basic_cancel(consumer_tag)

@@ -4,6 +4,7 @@ import os
 import signal
 import tempfile
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -60,11 +61,12 @@ class Parent(CeleryConsumer):  # type: ignore[misc]
         super().__init__(*arguments, controller=controller, worker_options=worker_options, **options)
 
         identity = wiring.service_identity(settings)
+        self._policy = self.policy(settings)
         self._consumer = Consumer(
             open_channel(settings.notifications_event_consumer_endpoint),
             identity,
             worker_queue(settings.notifications_queue_resource_prefixes),
-            self.policy(settings),
+            self._policy,
             delivery_key,
         )
         self._consumer.capacity = controller.concurrency
@@ -108,9 +110,13 @@ class Parent(CeleryConsumer):  # type: ignore[misc]
         threading.Thread(target=self._drain, name="drain", daemon=True).start()
 
     def _drain(self) -> None:
-        if not self._consumer.is_stopping:
-            self._consumer.stop()
-            log.info("[SHUTDOWN] Draining", running=self._consumer.ledger.active)
+        if self._consumer.is_stopping:
+            return
+        self._consumer.stop()
+        log.info("[SHUTDOWN] Draining", running=self._consumer.ledger.active)
+        # The consumer ends us sooner, unless it is stuck in a call to something that does not answer.
+        time.sleep(self._policy.settle_timeout_seconds + self._policy.close_grace_seconds + 0.5)
+        self.hub.call_soon(self._exit)
 
     def _consume(self) -> None:
         try:

@@ -26,8 +26,6 @@ from thumbnails.worker.verdicts import Report, Verdict
 
 TASK_NAME = "thumbnails.generate"
 CHILD_CANNOT_START = signal.SIGUSR2
-# Slots are the unit of parallelism. Left alone, these libraries would start a thread for each of the node's cores.
-_THREAD_COUNT_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS", "VIPS_CONCURRENCY")
 
 # Celery takes a group that /etc/group lacks, as in most pods, for root. The danger that it means is pickle.
 warnings.filterwarnings("ignore", category=SecurityWarning)
@@ -56,8 +54,6 @@ def _generation() -> Generation:
         from opentelemetry.instrumentation.celery import CeleryInstrumentor
 
         CeleryInstrumentor().instrument()  # type: ignore[no-untyped-call]
-    for name in _THREAD_COUNT_VARIABLES:
-        os.environ.setdefault(name, "1")
     render = symbol_by_name(current_app.conf.thumbnails_renderer)
     identity, timeout = wiring.service_identity(settings), settings.outbound_request_timeout
     storage = Storage(open_channel(settings.storage_grpc_endpoint), identity, timeout)
