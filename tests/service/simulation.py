@@ -30,9 +30,6 @@ from thumbnails.service.storage_events import StorageEvents
 from thumbnails.service.store import Store
 from thumbnails.service.sweep import Sweeper
 
-# Some actors are far slower than others, which is what opens the long gaps that races need.
-_SPEEDS = [1, 10, 100]
-
 
 class Scheduler:
     def __init__(self, random):
@@ -41,13 +38,14 @@ class Scheduler:
 
     def spawn(self, kind, work):
         actor = greenlet(work)
-        actor.kind, actor.name, actor.speed = kind, f"{kind}{len(self.trace)}", self.random.choice(_SPEEDS)
+        actor.kind, actor.name, actor.stalled_for = kind, f"{kind}{len(self.trace)}", 0
         self.actors.append(actor)
 
     def step(self):
-        [actor] = self.random.choices(self.actors, [actor.speed for actor in self.actors])
-        if self.random.random() < 0.15:
-            actor.speed = self.random.choice(_SPEEDS)
+        actor = self.random.choice(self.actors)
+        if actor.stalled_for:
+            actor.stalled_for -= 1
+            return
         actor.switch()
         if actor.dead:
             self.actors.remove(actor)
@@ -56,6 +54,9 @@ class Scheduler:
         """Outside an actor, a call simply happens."""
         if (actor := getcurrent()) not in self.actors:
             return effect()
+        # Races need one actor to stand still while others get a long way, above all before it changes a file.
+        if self.random.random() < (0.4 if description.startswith(("Write", "Delete")) else 0.04):
+            actor.stalled_for = self.random.choice([10, 100])
         actor.parent.switch()
         roll = self.random.random()
         self.trace.append(f"{actor.name}: {description}{' FAILS' if roll < self.fault_rate else ''}")

@@ -52,10 +52,10 @@ def _play(world, template):
             world.objects.remove(source)
         else:
             world.objects.put(source, f"{source} version {version}".encode())
-        for _ in range(random.choice([0, 3, 10, 30, 100])):
+        for _ in range(random.choice([0, 10, 30, 100, 300])):
             world.advance()
-    for step in range(20_000):
-        if step == 100:
+    for step in range(200_000):
+        if step == 300:
             world.scheduler.fault_rate = 0
         if not world.advance():
             return
