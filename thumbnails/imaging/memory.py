@@ -5,6 +5,8 @@ from thumbnails.imaging.decoders.source import Source
 from thumbnails.imaging.geometry import Layout, area
 
 _PIXEL_BYTES = 4
+# Codec tables and buffers that do not grow with the picture.
+_FIXED_BYTES = 4 << 20
 # For each source row and column: six Lanczos weights in two precisions, and a row pointer in each copy.
 _LINE_BYTES = 128
 # For each pixel of the result: the steps after resampling, the encoder's tables and the file.
@@ -33,4 +35,4 @@ def own_peak(source: Source, layout: Layout, reduction: int, encoding: Encoding)
     result = area(layout.canvas or layout.size) * _RESULT_BYTES[encoding]
     transform = decoded * copies + half_resampled * layout.is_resampled + result
     lines = (width + height + sum(layout.size)) * _LINE_BYTES
-    return len(source.content) + lines + max(source.decoding_bytes(reduction), transform)
+    return _FIXED_BYTES + len(source.content) + lines + max(source.decoding_bytes(reduction), transform)
