@@ -152,3 +152,10 @@ def test_reconcile_never_borrows_the_services_token(faulty, picture, events):
     with pytest.raises(Exception, match="UNAUTHENTICATED"):
         ThumbnailApi(faulty.api.channel, CallerToken("a-stranger"), 60).report_stale_source(messages)
     assert {call.metadata["authorization"] for call in faulty.storage.calls} == {"Bearer a-stranger"}
+
+
+def test_a_record_that_names_an_unusable_target_does_not_hold_up_the_sweep(api, store, source):
+    api.associate(rest_association(source))
+    store.metadata.update(source, "thumbnail_metadata", as_value(rest_association("not an address")))
+    store.objects.delete(source)
+    api.process.wait_for_log(f"sweep on {source} complete: 1 succeeded")

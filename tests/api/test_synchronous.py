@@ -102,6 +102,7 @@ def test_a_file_that_is_no_picture_is_unprocessable(api, source):
     [
         ("Read", StatusCode.PERMISSION_DENIED, 403),
         ("Read", StatusCode.UNAVAILABLE, 503),
+        ("Stat", StatusCode.UNAVAILABLE, 503),
         ("Write", StatusCode.PERMISSION_DENIED, 503),
     ],
 )

@@ -82,6 +82,8 @@ class ApiProcess:
         """Wait for running work, and send what is still to be sent."""
         self.stop()
         if self._has_started:
+            # Again, in case the first stop came just before the server started.
+            self._grpc.stop(max(self._deadline - time.monotonic(), 0))
             self._grpc.wait()
         if self._has_started and self._consumer:
             self._consumer.join(self._deadline + Policy().close_grace_seconds - time.monotonic())

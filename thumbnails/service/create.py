@@ -34,7 +34,7 @@ class Creator:
         self, store: Store, source_address: str, specifications: Sequence[ImageSpecification] = ()
     ) -> list[Order]:
         """The request has been validated. Raises a Refusal unless at least one order succeeds."""
-        source = _current_version(store, address.canonical(source_address))
+        source = self._current_version(store, address.canonical(source_address))
         specifications = specifications or self.specifications
         if isinstance(self.maker, SynchronousMaker):
             return self.maker.make(store, source, specifications)
@@ -44,15 +44,15 @@ class Creator:
             raise Refusal(Reason.NOT_DISPATCHED, message)
         return orders
 
-
-def _current_version(store: Store, source_address: str) -> Resource:
-    try:
-        identity = store.objects.identity_of(source_address)
-    except RpcFailure as failure:
-        message = f"storage Stat failed before any work was dispatched: {failure}"
-        raise callers_fault(failure) or Refusal(Reason.NOT_DISPATCHED, message) from None
-    if identity is None:
-        raise Refusal(
-            Reason.NOT_FOUND, "resource_address was not found in storage; cannot generate thumbnails"
-        )
-    return Resource(source_address, identity)
+    def _current_version(self, store: Store, source_address: str) -> Resource:
+        try:
+            identity = store.objects.identity_of(source_address)
+        except RpcFailure as failure:
+            message = f"storage Stat failed before any work was dispatched: {failure}"
+            reason = Reason.TRY_AGAIN if self.is_synchronous else Reason.NOT_DISPATCHED
+            raise callers_fault(failure) or Refusal(reason, message) from None
+        if identity is None:
+            raise Refusal(
+                Reason.NOT_FOUND, "resource_address was not found in storage; cannot generate thumbnails"
+            )
+        return Resource(source_address, identity)

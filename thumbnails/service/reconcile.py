@@ -55,7 +55,8 @@ class Reconciler:
         source = address.canonical(deleted_address)
         listing = store.metadata.listing(source, KEY_PREFIX)
         if record := listing.get(THUMBNAIL_SIDE_KEY):
-            self._forget_thumbnail(store, source, Entry.parse(THUMBNAIL_SIDE_KEY, *record))
+            with _unless_refused(source):
+                self._forget_thumbnail(store, source, Entry.parse(THUMBNAIL_SIDE_KEY, *record))
         entries = target_side_entries(listing)
         if entries or self._wanted_for(source):
             self._reconcile(_Case(store, source, entries))
@@ -154,7 +155,7 @@ class Reconciler:
 
 @contextmanager
 def _unless_refused(source: str) -> Iterator[None]:
-    """Under a caller's token, what the caller may not do is left undone. A rejected token is theirs to renew."""
+    """What Storage refuses for good is left undone. A rejected token is not final: its owner can renew it."""
     try:
         yield
     except RpcFailure as failure:
