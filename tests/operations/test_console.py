@@ -75,7 +75,7 @@ def test_a_file_without_thumbnails_says_why(page, service):
     draw(service.root / "why/huge.png", size=(2100, 2100))
     (service.root / "why/words.png").write_text("words")
     open_folder(page, service, "why")
-    for name, reason in [("huge.png", "MAX_DECODED_PIXELS"), ("words.png", "cannot be decoded")]:
+    for name, reason in [("huge.png", "MAX_DECODED_PIXELS"), ("words.png", "cannot be converted")]:
         page.get_by_role("button", name=name).click()
         expect(page.get_by_role("status")).to_contain_text(reason)
         page.get_by_role("button", name="Close").click()

@@ -78,7 +78,7 @@ def patients(service):
         (ROOT + "patients/fine.png", "up_to_date", "up to date"),
         (ROOT + "patients/old one.png", "not_generated_yet", "256x256, 512x512"),
         (ROOT + "patients/huge.png", "over_a_bound", "MAX_DECODED_PIXELS"),
-        (ROOT + "patients/cut.bmp", "undecodable", "cannot be decoded"),
+        (ROOT + "patients/cut.bmp", "undecodable", "cannot be converted"),
         (ROOT + "patients/notes.txt", "ineligible", "extension"),
         (ROOT + "patients/absent.png", "no_such_file", "no such file"),
         ("s3://elsewhere/a.png", "outside_prefixes", ROOT),

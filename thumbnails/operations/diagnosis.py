@@ -74,7 +74,7 @@ class Diagnostician:
         except OverBound as refusal:
             return Diagnosis(Verdict.OVER_A_BOUND, f"It is over a bound: {refusal}.")
         except Failure as failure:
-            return Diagnosis(Verdict.UNDECODABLE, f"It cannot be decoded: {failure}.")
+            return Diagnosis(Verdict.UNDECODABLE, f"It cannot be converted: {failure}.")
         sizes = ", ".join(str(specification.size) for specification in lacking)
         return Diagnosis(Verdict.NOT_GENERATED_YET, f"Not generated yet: {sizes}. {finding} {_WAITING}")
 

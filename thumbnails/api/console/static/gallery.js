@@ -16,7 +16,7 @@ function folderItem({ address, name }) {
 class Tile {
   constructor(file) {
     this.file = file;
-    this.frame = element("span", { className: "picture" }, file.is_eligible ? "…" : "Not an image");
+    this.frame = element("span", { className: "picture" }, file.is_eligible ? "…" : "No preview");
     const onclick = () => showDetails(file, () => this.refresh());
     this.item = element("li", {}, element("button", { onclick }, this.frame, label(file.name)));
     this.checkedAt = -Infinity;
