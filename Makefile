@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# As typed: make would take a $ in the name for a variable.
+override DIR := $(value DIR)
+export DIR
 EXPORT := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
 .PHONY: run test lint format generate requirements soak bench

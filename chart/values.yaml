@@ -309,8 +309,7 @@ operatorJob:
     requests:
       cpu: 500m
       memory: 192Mi
-    limits:
-      memory: 1536Mi
+    # limits.memory: when left out, what one conversion needs.
 
 # `helm test`: health, then associate, read and disassociate on sourceFile.
 smokeTest:

@@ -1,6 +1,6 @@
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.platform", "tests.support.stack"]
+pytest_plugins = ["tests.support.browser", "tests.support.platform", "tests.support.stack"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]

@@ -2,7 +2,7 @@
 
 {{- define "thumbnails.refuse" -}}
 {{- $problems := list -}}
-{{- range list "identity" "required" "worker" "memory" "extras" -}}
+{{- range list "identity" "required" "grace" "memory" "extras" -}}
 {{- $problems = concat $problems (include (print "thumbnails.check." .) $ | splitList "\n" | compact) -}}
 {{- end -}}
 {{- with $problems }}{{ fail (print "\n- " (join "\n- " .)) }}{{ end -}}
@@ -18,6 +18,11 @@ exactly one of serviceIdentity.clientCredentials.enabled and serviceIdentity.acc
 serviceIdentity.accessTokenFile.provisionerSidecar.container is required, or nothing writes the token file
 {{- end }}
 {{- else }}
+{{- range list "openIdConfigurationUri" "clientId" }}
+{{- if not (get $client .) }}
+serviceIdentity.clientCredentials.{{ . }} is required
+{{- end }}
+{{- end }}
 {{- if not $client.clientSecretRef.name }}
 serviceIdentity.clientCredentials.clientSecretRef.name is required: the chart creates no Secret
 {{- end }}
@@ -36,6 +41,11 @@ serviceIdentity.clientCredentials.clientSecretRef.key is required, and must matc
 {{- $consumer := .Values.notifications.eventConsumer -}}
 {{- $_ := set $required "notifications.eventConsumer.endpoint" $consumer.endpoint -}}
 {{- $_ = set $required "notifications.eventConsumer.resourcePrefixes" (include "thumbnails.commaList" $consumer.resourcePrefixes) -}}
+{{- range include "thumbnails.commaList" $consumer.resourcePrefixes | splitList "," | compact }}
+{{- if not (hasSuffix "/" .) }}
+notifications.eventConsumer.resourcePrefixes must each end in "/", or the broker refuses them: {{ . }}
+{{- end }}
+{{- end }}
 {{- end -}}
 {{- if .Values.smokeTest.enabled }}{{ $_ := set $required "smokeTest.sourceFile" .Values.smokeTest.sourceFile }}{{ end -}}
 {{- range $name, $value := $required }}
@@ -53,7 +63,11 @@ observability.otel is retired: use observability.tracing and observability.metri
 {{- end }}
 {{- end -}}
 
-{{- define "thumbnails.check.worker" -}}
+{{- define "thumbnails.check.grace" -}}
+{{- $cleanup := (include "thumbnails.variables" (dict "root" . "role" "thumbnailService") | fromJson).TASK_CLEANUP_TIMEOUT_SECS | default 30 }}
+{{- if lt (int64 .Values.thumbnailService.terminationGracePeriodSeconds) (add $cleanup 10) }}
+thumbnailService.terminationGracePeriodSeconds must be at least {{ add $cleanup 10 }}: TASK_CLEANUP_TIMEOUT_SECS, plus 10 s for what is still to be sent
+{{- end }}
 {{- if include "thumbnails.hasWorker" . }}
 {{- $drain := (include "thumbnails.variables" (dict "root" . "role" "thumbnailWorker") | fromJson).SHUTDOWN_DRAIN_TIMEOUT | default "30s" }}
 {{- $grace := .Values.thumbnailWorker.terminationGracePeriodSeconds }}

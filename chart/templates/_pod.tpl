@@ -42,7 +42,7 @@ With "runsOnce" it is a Job's pod, and with "claimName" it gets that volume at /
 {{- $repository := $values.image.repository | default $image.repository -}}
 {{- $tag := $values.image.tag | default $image.tag | default .root.Chart.AppVersion -}}
 {{- $container := deepCopy .container -}}
-{{- $_ := set $container "image" (printf "%s:%v" $repository $tag) -}}
+{{- $_ := set $container "image" (print $repository ":" (include "thumbnails.text" $tag)) -}}
 {{- $_ = set $container "imagePullPolicy" $values.image.pullPolicy -}}
 {{- $_ = set $container "securityContext" $values.securityContext -}}
 {{- $_ = set $container "env" (include "thumbnails.env" . | fromYamlArray) -}}

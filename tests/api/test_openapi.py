@@ -3,7 +3,6 @@
 import hypothesis
 import pytest
 import schemathesis
-from playwright.sync_api import sync_playwright
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
@@ -12,18 +11,11 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from tests.support.tools import require_tool
 from thumbnails.api.rest.documentation import document
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 OPERATIONS = [
     (path, method) for path, methods in document()["paths"].items() for method in methods if "v1alpha" in path
-]
-QUIET_CHROMIUM = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
 ]
 
 
@@ -65,18 +57,13 @@ def _point_at(source, fields):
             value.update(resource_address=source, resource_identity="v1")
 
 
-def test_swagger_ui_lists_the_operations_with_no_outside_request(api):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=require_tool("chromium"), args=QUIET_CHROMIUM)
-        page, outside = browser.new_page(), []
-        page.route(
-            lambda url: not url.startswith(api.url),
-            lambda route: (outside.append(route.request.url), route.abort()),
-        )
-        page.goto(f"{api.url}/swagger-ui")
-        page.locator(".opblock").first.wait_for()
-        assert (page.locator(".opblock").count(), page.locator(".errors-wrapper").count(), outside) == (
-            6,
-            0,
-            [],
-        )
+def test_swagger_ui_lists_the_operations_with_no_outside_request(api, browser):
+    page, outside = browser.new_page(), []
+    page.route(
+        lambda url: not url.startswith(api.url),
+        lambda route: (outside.append(route.request.url), route.abort()),
+    )
+    page.goto(f"{api.url}/swagger-ui")
+    page.locator(".opblock").first.wait_for()
+    assert (page.locator(".opblock").count(), page.locator(".errors-wrapper").count()) == (6, 0)
+    assert not outside

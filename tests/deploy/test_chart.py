@@ -171,6 +171,8 @@ BLANKS = [
     *(f"thumbnailConfig.{key}" for key in ("encodingFormat", "transformType", "cropStrategy", "quality")),
     "thumbnailConfig.preserveAspectRatio",
     "notifications.eventConsumer.endpoint",
+    f"{CLIENT}.clientId",
+    f"{CLIENT}.openIdConfigurationUri",
     f"{CLIENT}.clientSecretRef.name",
     f"{CLIENT}.clientSecretRef.key",
 ]
@@ -201,6 +203,8 @@ def test_every_blank_or_zero_value_is_named_at_once():
         ({API_LIMIT: "64Mi"}, API_LIMIT),
         ({API_LIMIT: "2G", "synchronousMode": True}, API_LIMIT),
         ({GRACE: 32}, GRACE),
+        ({"thumbnailService.extraVars.TASK_CLEANUP_TIMEOUT_SECS": 40}, "thumbnailService.terminationGrace"),
+        ({"notifications.eventConsumer.resourcePrefixes": ["s3://b/a"]}, "must each end in"),
         ({"workerRuntime.shutdownDrainTimeout": "1m"}, GRACE),
         ({"workerRuntime.shutdownDrainTimeout": 44000}, GRACE),
         ({"observability.otel": {"enabled": True}}, "observability.otel"),
@@ -222,7 +226,10 @@ def test_other_spellings_of_good_values_render():
         f"{CLIENT}.extraHeaders": {"x-note": 'a "b": c'},
         WORKER_LIMIT: "3Gi",
         API_LIMIT: "0.5Gi",
+        "image.tag": 20270102,
     }
-    worker = Release(overrides).environment(WORKER)
+    release = Release(overrides)
+    worker = release.environment(WORKER)
+    assert release.container(WORKER)["image"] == "thumbnails:20270102"
     assert worker["NOTIFICATIONS_QUEUE_RESOURCE_PREFIXES"] == "s3://one/"
     assert worker["CLIENT_CREDENTIALS_EXTRA_HEADERS"] == r'{"x-note":"a \"b\": c"}'

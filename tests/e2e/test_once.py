@@ -97,3 +97,12 @@ def test_unreadable_files_and_folders_are_reported_and_the_state_may_lie_inside(
     assert "1 made, 0 skipped, 1 failed" in process.output
     assert re.search("Failed +locked.png: .*Permission denied", process.output)
     assert re.search("Left out .*closed: Permission denied", process.output)
+
+
+def test_a_plain_run_leaves_the_thumbnails_that_beside_made(tmp_path):
+    draw(tmp_path / "my pictures" / "a.png")
+    for options in (["--beside"], []):
+        command = [*THUMBNAILS, "local", "~/my pictures", "--port", "0", "--once", *options]
+        with Process(command, {"HOME": tmp_path, "MAX_CONCURRENT_CONVERSIONS": 1}) as process:
+            assert process.wait(timeout=180) == 0
+        assert (tmp_path / "my pictures/.thumbs/256x256/a.png.auto.png").exists()

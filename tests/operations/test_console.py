@@ -1,19 +1,11 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.stack import draw
-from tests.support.tools import require_tool
 from tests.support.waiting import wait_until
 
 HOSTILE = "<img src=x onerror=document.title='owned'>.png"
 expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = require_tool("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

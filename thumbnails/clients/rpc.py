@@ -2,10 +2,11 @@
 
 import copy
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Self, TypedDict, TypeVar
 
 import grpc
-from opentelemetry.trace import SpanKind
+from opentelemetry.trace import SpanKind, get_current_span
 
 from thumbnails.clients.credentials import Credential, CredentialError, fits_in_header
 from thumbnails.telemetry.logs import log
@@ -67,6 +68,14 @@ def authorization(token: str) -> tuple[str, str]:
     return "authorization", f"Bearer {token}"
 
 
+def _client_span(name: str) -> AbstractContextManager[object]:
+    """None outside a trace that is being kept, where it would cost a tenth of the call for nothing."""
+    if not get_current_span().is_recording():
+        return nullcontext()
+    attributes = {"rpc.system": "grpc", "rpc.method": name}
+    return tracer.start_as_current_span(name, kind=SpanKind.CLIENT, attributes=attributes)
+
+
 class Client:
     """The base of each service's client. Safe to share between threads."""
 
@@ -86,8 +95,7 @@ class Client:
         self, name: str, attempt: Callable[[CallOptions], Result], headers: Iterable[tuple[str, str]] = ()
     ) -> Result:
         """`attempt` makes the whole call, reading any stream to its end, so that it can be made twice."""
-        attributes = {"rpc.system": "grpc", "rpc.method": name}
-        with tracer.start_as_current_span(name, kind=SpanKind.CLIENT, attributes=attributes):
+        with _client_span(name):
             metadata = (*self._headers, *headers, *current_trace_context().items())
             token = self._credential.token()
             try:

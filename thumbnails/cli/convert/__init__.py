@@ -14,6 +14,7 @@ from pydantic import PositiveInt
 from thumbnails.cli.convert.plan import Order, Problem, plan
 from thumbnails.cli.convert.pool import convert_all
 from thumbnails.cli.flags import load
+from thumbnails.cli.machine import usable_cores
 from thumbnails.cli.text import printable
 from thumbnails.domain.bounds import DESKTOP_BOUNDS
 from thumbnails.domain.formats import extensions_of, installed_formats
@@ -36,10 +37,6 @@ class _Tally:
 
 def _choice(names: Iterable[str]) -> click.Choice[str]:
     return click.Choice([name.lower() for name in names], case_sensitive=False)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @click.command("convert")
@@ -73,7 +70,7 @@ def _cores() -> int:
     "--aspect/--no-aspect", default=True, help="With --no-aspect, fit stretches and crop does not scale."
 )
 @click.option(
-    "--jobs", type=click.IntRange(1), default=_cores, show_default="all cores", help="Files at once."
+    "--jobs", type=click.IntRange(1), default=usable_cores, show_default="all cores", help="Files at once."
 )
 def command(
     paths: tuple[Path, ...], out: Path | None, beside: bool, sizes: tuple[Size, ...], jobs: int, **look: Any

@@ -9,10 +9,10 @@ import platformdirs
 from thumbnails.local.state import StartError, StateFolder
 
 
-def claim_folders(folder: Path | None, state_path: Path | None) -> tuple[Path, StateFolder]:
+def claim_folders(folder: Path | None, state_path: Path | None, beside: bool) -> tuple[Path, StateFolder]:
     if folder:
-        folder = _readable(folder)
-    state = StateFolder((state_path or _default_state(folder)).resolve())
+        folder = _readable(folder.expanduser())
+    state = StateFolder((state_path or _default_state(folder, beside)).expanduser().resolve())
     if folder and folder != state.samples and folder.is_relative_to(state.path):
         raise StartError(f"The folder to watch must not be inside the state folder {state.path}.")
     state.claim("local")
@@ -33,6 +33,7 @@ def _readable(folder: Path) -> Path:
     return folder.resolve()
 
 
-def _default_state(folder: Path | None) -> Path:
+def _default_state(folder: Path | None, beside: bool) -> Path:
+    """A state folder replaces its thumbnails when the template changes. A plain run must not take those beside."""
     name = f"{folder.name[:40]}-{hashlib.sha256(bytes(folder)).hexdigest()[:12]}" if folder else "samples"
-    return platformdirs.user_cache_path("thumbnails") / name
+    return platformdirs.user_cache_path("thumbnails") / (f"{name}-beside" if beside else name)

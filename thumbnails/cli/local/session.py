@@ -46,7 +46,7 @@ class _Session:
     def __init__(self, request: Request) -> None:
         self._request = request
         self._settings = variables.settle_environment(request.beside)
-        folder, self._state = claim_folders(request.folder, request.state)
+        folder, self._state = claim_folders(request.folder, request.state, request.beside)
         self._state.env_file.unlink(missing_ok=True)
         database = Database(self._state.database)
         last_plan = Plan.last_in(database)

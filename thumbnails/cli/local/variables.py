@@ -9,6 +9,7 @@ from dataclasses import asdict
 from importlib.metadata import version
 
 from thumbnails.cli.flags import load
+from thumbnails.cli.machine import usable_cores
 from thumbnails.domain.association import Resource
 from thumbnails.domain.beside import BESIDE_TEMPLATE
 from thumbnails.domain.bounds import DESKTOP_BOUNDS
@@ -38,14 +39,13 @@ class LocalSettings(GenerationSettings, ConversionSettings, TelemetrySettings):
 
 
 def _defaults() -> dict[str, str]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return {
         **GENERATION_DEFAULTS,
         **{name.upper(): str(limit) for name, limit in asdict(DESKTOP_BOUNDS).items()},
         "THUMBNAIL_EXTRA_FORMATS": ",".join(
             sorted(entry.name for entry in installed_formats() - STANDARD_FORMATS)
         ),
-        "MAX_CONCURRENT_CONVERSIONS": str(min(cores, _MOST_SLOTS)),
+        "MAX_CONCURRENT_CONVERSIONS": str(min(usable_cores(), _MOST_SLOTS)),
         "ENABLE_TASK_INSPECTION": "true",
         "ENABLE_CONSOLE": "true",
         # Somebody is waiting, and no outage on one machine lasts for minutes.
