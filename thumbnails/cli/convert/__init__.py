@@ -1,6 +1,5 @@
 """`thumbnails convert`: files and folders to thumbnails, with no service."""
 
-import os
 import sys
 import time
 from collections.abc import Iterable
