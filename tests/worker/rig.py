@@ -4,10 +4,11 @@ import http.client
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 import grpc
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.platform import Platform
@@ -86,7 +87,12 @@ class Worker(Process):
         }
 
     def slots(self):
-        return [child for child in self.descendants() if "spawn_main" in " ".join(child.cmdline())]
+        slots = []
+        for child in self.descendants():
+            with suppress(psutil.NoSuchProcess):
+                if "spawn_main" in " ".join(child.cmdline()):
+                    slots.append(child)
+        return slots
 
 
 class Rig(ExitStack):

@@ -34,7 +34,7 @@ def test_both_slots_hang_in_native_code(rig):
     wait_until(
         lambda: not {slot.pid for slot in rig.worker.slots()} & {rig.attempts(name)[0].pid for name in names}
     )
-    assert len(rig.worker.slots()) == 2
+    wait_until(lambda: len(rig.worker.slots()) == 2)
     rig.order_many("afterwards", 4)
     rig.finish()
 
@@ -50,6 +50,7 @@ def assert_only_these_were_retried(rig, names, bystanders, reason):
 
 
 def test_a_child_takes_six_seconds_to_start(running):
+    running.assert_every_slot_works("before-slow-start")
     running.open_gate("start slowly")
     running.order("slow-start", "once", "segfault")
     bystanders = running.order_many("beside-slow-start", 6)
