@@ -47,3 +47,10 @@ def test_one_object_has_one_location_however_it_is_escaped():
 )
 def test_prefixes_match_whole_segments(resource, prefix, depth):
     assert address.depth_below(resource, prefix) == depth
+
+
+@pytest.mark.parametrize("delimiter", ["?", "#"])
+def test_an_escaped_delimiter_is_part_of_the_name(delimiter):
+    assert address.location(f"s3://b/a.png{delimiter}x") != address.location(
+        f"s3://b/a.png%{ord(delimiter):X}x"
+    )

@@ -171,3 +171,14 @@ def test_the_guard_leaves_ordinary_files_alone(name):
 def test_eligibility(event, reason):
     eligibility = Eligibility(extensions_of(STANDARD_FORMATS), (DestinationTemplate(BESIDE),), "thumbnailer")
     assert eligibility.reason_to_skip(event) is reason
+
+
+@pytest.mark.parametrize("name", ["..%2F..%2Fpub%2Fa.jpg", "%2e%2E%2fa.jpg", "..%5Ca.jpg"])
+def test_no_source_leads_out_of_the_templates_folder(name):
+    with pytest.raises(TemplateError, match="dot segment"):
+        DestinationTemplate(BESIDE).render(Resource(f"s3://b/x/y/{name}", "v"), PNG)
+
+
+def test_an_escaped_slash_is_a_slash():
+    destination = DestinationTemplate(BESIDE).render(Resource("s3://b/x%2Fa.jpg", "v"), PNG)
+    assert destination == "s3://b/x/.thumbs/256x256/a.jpg.auto.png"

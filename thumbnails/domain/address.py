@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import unquote_to_bytes
+from urllib.parse import quote, unquote_to_bytes
 
 import ada_url
 
@@ -34,7 +34,10 @@ def canonical(address: str) -> str:
 
 def location(address: str) -> bytes:
     """Equal for two addresses that name one object, however each was percent-encoded."""
-    return unquote_to_bytes(canonical(address))
+    text = canonical(address)
+    name = without_query(text)
+    # Escaped afresh, so that a %3F in a name is never taken for the start of a query.
+    return (quote(unquote_to_bytes(name), safe="/:") + text[len(name) :]).encode()
 
 
 def without_query(address: str) -> str:

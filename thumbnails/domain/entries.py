@@ -108,7 +108,7 @@ def _resource(fields: Any) -> Resource:
 
 
 def _from_json(text: str) -> Any:
-    # Read as protobuf, so that it holds nothing that a stored Struct could not.
+    # Read as protobuf, and shallow, so that it holds nothing that a gRPC reply could not carry.
     with suppress(json_format.ParseError):
-        return from_value(json_format.Parse(text, Value()))
+        return from_value(json_format.Parse(text, Value(), max_recursion_depth=20))
     return None

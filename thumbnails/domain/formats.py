@@ -75,6 +75,11 @@ def _named(name: str) -> frozenset[Format]:
     return frozenset({entry})
 
 
+def left_out_by(enabled: frozenset[Format]) -> dict[str, Format]:
+    """The formats that we know and that are not enabled, by extension."""
+    return {extension: entry for entry in _EXTRA if entry not in enabled for extension in entry.extensions}
+
+
 def how_to_enable(entry: Format) -> str:
     if entry.is_installed:
         return f"{entry.name} is not enabled: add {entry.name.lower()} to THUMBNAIL_EXTRA_FORMATS"

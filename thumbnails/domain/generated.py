@@ -31,9 +31,16 @@ class Generated:
         """Does its entry hold the source's identity and the thumbnail's? Only the second costs a look-up."""
         return (
             self.entry is not None
-            and self.source.identity == source_identity.strip()
+            and self.shows(source_identity)
             and self.thumbnail.identity == (identity_of(self.thumbnail.address) or "").strip()
         )
+
+    def shows(self, source_identity: str) -> bool:
+        return self.source.identity == source_identity.strip()
+
+    def was_overwritten_by(self, later: "Generated") -> bool:
+        """For a Storage whose Write and Stat spell an identity differently, where no entry ever looks current."""
+        return self.location == later.location and self.thumbnail.identity != later.thumbnail.identity
 
     def competes_with(self, other: "Generated") -> bool:
         return self.specification == other.specification or self.location == other.location

@@ -38,6 +38,11 @@ class Transform(StrEnum):
     THUMBNAIL = "THUMBNAIL"
     RESIZE = "RESIZE"
 
+    @property
+    def crops(self) -> bool:
+        """Whether the crop strategy has any effect."""
+        return self in (Transform.CROP, Transform.SCALE_AND_CROP)
+
 
 class Crop(StrEnum):
     CENTER = "CENTER"

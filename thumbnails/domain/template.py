@@ -42,7 +42,11 @@ class DestinationTemplate:
         url = address.parse(source_address)
         if url is None or not url.host:
             raise TemplateError(f"the source address has no host: {source_address}")
-        path, _, filename = address.without_query(source_address).rpartition("/")
+        # Storage reads an escaped slash as a slash, and collapses the dot segments that it then finds.
+        name = re.sub("%2[fF]", "/", address.without_query(source_address))
+        if {".", ".."} & set(re.split(r"[/\\]", unquote(name))):
+            raise TemplateError(f"the source address has an escaped dot segment: {source_address}")
+        path, _, filename = name.rpartition("/")
         if not (filename and url.pathname) and self._names & {"resource_path", "resource_filename"}:
             raise TemplateError(f"the source address has no file name: {source_address}")
         return self._fill(
@@ -65,7 +69,8 @@ class DestinationTemplate:
 
         It follows every way of splitting the address at once, so it needs no backtracking and takes linear time.
         """
-        text = _decoded(address.without_query(address.canonical(candidate)))
+        # Decoded, since Storage may escape an address differently from us.
+        text = unquote(address.without_query(address.canonical(candidate)))
         positions = {0}
         for step in self._steps:
             if not (positions := step(text, positions)):
@@ -86,7 +91,7 @@ class DestinationTemplate:
         markers = {name: f"zq{number}qz" for number, name in enumerate(_STEPS)}
         markers["resource_path"] = "https://zq/pathqz"
         steps = {marker: _STEPS[name] for name, marker in markers.items()}
-        pieces = re.split(f"({'|'.join(steps)})", _decoded(self._fill(markers)))
+        pieces = re.split(f"({'|'.join(steps)})", unquote(self._fill(markers)))
         return [steps.get(piece) or _one_of([piece]) for piece in pieces if piece]
 
 
@@ -107,11 +112,6 @@ def _checked_names(text: str) -> set[str]:
 
 def _md5(text: str) -> str:
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
-
-
-def _decoded(text: str) -> str:
-    """Storage may escape an address differently from us. An escaped slash stays part of its name."""
-    return unquote(re.sub("%2[fF]", "%252F", text))
 
 
 def _one_of(words: Iterable[str]) -> _Step:
