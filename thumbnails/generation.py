@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from opentelemetry import trace
 
 from thumbnails.clients.credentials import CredentialError
-from thumbnails.clients.rpc import CALL_ERRORS, Code, RpcFailure
+from thumbnails.clients.rpc import CALL_ERRORS, Code, RpcFailure, means_outage
 from thumbnails.clients.storage import Storage
 from thumbnails.domain.association import Resource
 from thumbnails.domain.bounds import Bounds
 from thumbnails.domain.events import GenerateMessage
 from thumbnails.domain.failures import Failure, FailureClass
-from thumbnails.domain.specification import ImageSpecification
+from thumbnails.domain.specification import Crop, ImageSpecification
 from thumbnails.telemetry.logs import log
 from thumbnails.telemetry.traces import parent_from, tracer
 
@@ -61,12 +61,15 @@ class Generation:
 
     def _pictures(self, outcomes: list[Outcome]) -> list[bytes | Failure]:
         try:
-            with _stage("download", outcomes), _failing_as(FailureClass.DOWNLOAD):
+            with _stage("download", outcomes), self._failing_as(FailureClass.DOWNLOAD, outcomes[0]):
                 source = self._download([outcome.message for outcome in outcomes])
         except Failure as failure:
             return [failure] * len(outcomes)
+        specifications = [outcome.message.specification for outcome in outcomes]
+        if any(each.crop_strategy is Crop.SMART and not each.transform_type.crops for each in specifications):
+            log.debug("The smart crop does not apply to this transform")
         with _stage("convert", outcomes):
-            return self.render(source, [outcome.message.specification for outcome in outcomes])
+            return self.render(source, specifications)
 
     def _download(self, messages: list[GenerateMessage]) -> bytes:
         source = messages[0].source
@@ -94,10 +97,30 @@ class Generation:
         if isinstance(picture, Failure):
             raise picture
         destination = outcome.message.destination
-        with _stage("upload", [outcome]), _failing_as(FailureClass.UPLOAD):
+        with _stage("upload", [outcome]), self._failing_as(FailureClass.UPLOAD, outcome):
             outcome.thumbnail = Resource(destination, self.destinations.write(destination, picture))
-        with _stage("associate", [outcome]), _failing_as(FailureClass.ASSOCIATE):
+        with _stage("associate", [outcome]), self._failing_as(FailureClass.ASSOCIATE, outcome):
             self.associate(outcome.message, outcome.thumbnail)
+
+    @contextmanager
+    def _failing_as(self, failure_class: FailureClass, outcome: Outcome) -> Iterator[None]:
+        try:
+            yield
+        except CredentialError as error:
+            raise Failure(FailureClass.CREDENTIAL, str(error), error.retryable) from None
+        except RpcFailure as failure:
+            if failure.code is Code.UNAUTHENTICATED and self._is_token_useless(outcome.message.source):
+                reason = f"the service token is refused: {failure}"
+                raise Failure(FailureClass.CREDENTIAL, reason, retryable=True) from None
+            raise Failure(failure_class, str(failure), failure.retryable) from None
+
+    def _is_token_useless(self, source: Resource) -> bool:
+        """Then the refusal is an outage. Taken as final, it would drop the whole backlog within seconds."""
+        try:
+            self.destinations.identity_of(source.address)
+        except CALL_ERRORS as error:
+            return means_outage(error)
+        return False
 
 
 def _generate_span(message: GenerateMessage) -> trace.Span:
@@ -121,13 +144,3 @@ def _stage(name: str, outcomes: list[Outcome]) -> Iterator[None]:
         finally:
             for outcome in outcomes:
                 outcome.stage_seconds[name] = time.perf_counter() - started
-
-
-@contextmanager
-def _failing_as(failure_class: FailureClass) -> Iterator[None]:
-    try:
-        yield
-    except CredentialError as error:
-        raise Failure(FailureClass.CREDENTIAL, str(error), error.retryable) from None
-    except RpcFailure as failure:
-        raise Failure(failure_class, str(failure), failure.retryable) from None

@@ -1,12 +1,15 @@
 """What callers are told, and what is left behind, when Storage fails."""
 
 import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from grpc import StatusCode as Code
 
 from tests.api.requests import grpc_association, resource, rest_association, thumbnail_of
 from tests.api.watching import stored
+from tests.support.waiting import wait_until
 from thumbnails.pb import metadata_pb2
 from thumbnails.pb import thumbnail_service_pb2 as pb
 
@@ -164,3 +167,22 @@ def test_a_hanging_publisher_does_not_delay_an_association(faulty, source):
         )
     finally:
         release.set()
+
+
+def test_the_probes_answer_while_storage_hangs(faulty, source):
+    is_over = threading.Event()
+    faulty.storage.rules.append(lambda _: is_over.wait(60))
+    with ThreadPoolExecutor(48) as threads:
+        requests = [threads.submit(faulty.api.get, source) for _ in range(48)]
+        try:
+            wait_until(lambda: len(faulty.storage.calls) == 32)
+            assert faulty.api.http.get("/health/live", timeout=30).status_code == 200
+            wait_until(lambda: sum(request.done() for request in requests) == 16)
+        finally:
+            is_over.set()
+    assert Counter(request.result().status_code for request in requests) == {200: 32, 503: 16}
+
+
+def test_a_burst_waits_its_turn(faulty, source):
+    with ThreadPoolExecutor(64) as threads:
+        assert set(threads.map(lambda _: faulty.api.get(source).status_code, range(256))) == {200}

@@ -86,7 +86,16 @@ def test_the_rendered_pods_make_thumbnails_and_stop_cleanly(run):
 
 
 def test_the_test_hook_passes(run):
-    assert run.smoke_test.output.split() == ["ok", "health", "ok", "associate", "ok", "read", "ok", "disassociate"]
+    assert run.smoke_test.output.split() == [
+        "ok",
+        "health",
+        "ok",
+        "associate",
+        "ok",
+        "read",
+        "ok",
+        "disassociate",
+    ]
     assert run.smoke_test.returncode == 0
 
 

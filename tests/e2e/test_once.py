@@ -106,3 +106,15 @@ def test_a_plain_run_leaves_the_thumbnails_that_beside_made(tmp_path):
         with Process(command, {"HOME": tmp_path, "MAX_CONCURRENT_CONVERSIONS": 1}) as process:
             assert process.wait(timeout=180) == 0
         assert (tmp_path / "my pictures/.thumbs/256x256/a.png.auto.png").exists()
+
+
+def test_a_state_folder_is_not_taken_for_another_folder(tmp_path):
+    stack = Stack(tmp_path)
+    draw(stack.root / "a.png")
+    assert stack.once().returncode == 0
+    with Process(
+        [*THUMBNAILS, "local", stack.root.parent, "--state", stack.state, "--port", "0", "--once"]
+    ) as other:
+        assert other.wait() == 1
+        assert f"belongs to {stack.root}" in other.output
+    assert len(list(stack.thumbnails.rglob("*.png"))) == 2

@@ -147,3 +147,17 @@ def test_a_busy_port_and_a_state_folder_in_use_get_one_line(running, tmp_path):
             [line] = second.output.splitlines()
             assert complaint in line
     assert (running.state / "env").exists()
+
+
+def test_a_size_made_on_request_follows_its_source(running):
+    draw(running.root / "asked.png", "red")
+    running.wait_for_thumbnails("asked.png")
+    request = {
+        "resource_address": running.address("asked.png") + "?v=1",
+        "specifications": [{"image_to_image": {"width": 64}}],
+    }
+    running.http.post("/v1alpha/thumbnails", json=request).raise_for_status()
+    running.wait_for_thumbnails("asked.png", 3)
+    draw(running.root / "asked.png", "blue")
+    wait_until(lambda: colours(running, "asked.png") == both(BLUE) | {(64, 256): BLUE})
+    running.wait_for_thumbnails("asked.png", 3)

@@ -67,7 +67,7 @@ def test_a_crash_costs_one_file(tmp_path):
         )
         child.kill()
         assert process.wait() == 1
-        assert "stuck.png: the decoder crashed" in process.output
+        assert "stuck.png: the converting process died with exit status -9" in process.output
     assert (tmp_path / "out/256x256/good.png.png").exists()
 
 

@@ -95,7 +95,7 @@ def test_it_resumes_from_its_checkpoint(service, tmp_path):
 
 def test_with_no_worker_it_orders_one_window_and_then_gives_up(platform):
     for number in range(260):
-        (platform.root / f"{number}.png").write_bytes(b"x")
+        draw(platform.root / f"{number}.png", size=(4, 4))
     queue = worker_queue([ROOT])
     with open_channel(platform.consumer_endpoint) as channel:
         Queues(channel, CallerToken(platform.token), 60).ensure(queue)
@@ -110,8 +110,26 @@ def test_with_no_worker_it_orders_one_window_and_then_gives_up(platform):
     command = [*THUMBNAILS, "backfill", ROOT, "--max-in-flight", 40, "--timeout", 0.01]
     with Process(command, platform.environment()) as stalled:
         assert stalled.wait() == 1
-        assert "are the workers running?" in stalled.output
+        assert "no worker seems to be running" in stalled.output
     assert platform.queue_length(queue.id) < 10 + 2 * 260
+
+    for path in platform.root.iterdir():
+        path.write_text("not a picture")
+    with Process(command, platform.environment()) as patient:
+        patient.wait()
+        assert "260 listed, 260 dispatched, 260 timed out" in patient.output
+
+
+def test_a_prefix_may_be_one_file_but_not_nothing(service):
+    [path] = old_files(service, "single", ["a.png"])
+    assert counted(service.json("backfill", service.address(path))[1]) == {
+        "listed": 1,
+        "dispatched": 1,
+        "made": 1,
+    }
+    typo = service.run("backfill", ROOT + "singel/")
+    assert typo.returncode == 1
+    assert "no file at or under" in typo.stderr
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,9 @@ def test_a_file_without_thumbnails_says_why(page, service):
     for name, reason in [("huge.png", "MAX_DECODED_PIXELS"), ("words.png", "cannot be converted")]:
         page.get_by_role("button", name=name).click()
         expect(page.get_by_role("status")).to_contain_text(reason)
+        with page.expect_response("**/console/api/diagnosis?*"):
+            page.get_by_role("button", name="Regenerate").click()
+        expect(page.get_by_role("status")).to_contain_text(reason)
         page.get_by_role("button", name="Close").click()
 
 

@@ -62,7 +62,7 @@ def test_bad_settings_and_tokens_are_named(service, variables, check, named):
 @pytest.fixture(scope="module")
 def patients(service):
     folder = service.root / "patients"
-    for name in ("fine.png", "old one.png"):
+    for name in ("fine.png", "old one.png", ".shy.png"):
         draw(folder / name)
     draw(folder / "huge.png", size=(2100, 2100))
     whole = draw(folder / "cut.bmp").read_bytes()
@@ -80,7 +80,8 @@ def patients(service):
         (ROOT + "patients/huge.png", "over_a_bound", "MAX_DECODED_PIXELS"),
         (ROOT + "patients/cut.bmp", "undecodable", "cannot be converted"),
         (ROOT + "patients/notes.txt", "ineligible", "extension"),
-        (ROOT + "patients/absent.png", "no_such_file", "no such file"),
+        (ROOT + "patients/absent.png", "no_such_file", "%23"),
+        (ROOT + "patients/.shy.png", "not_generated_yet", "hidden"),
         ("s3://elsewhere/a.png", "outside_prefixes", ROOT),
     ],
 )

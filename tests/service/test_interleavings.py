@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from tests.service.simulation import World, picture
+from thumbnails.clients.rpc import Code, RpcFailure
 from thumbnails.domain import address
 from thumbnails.domain.association import Association, Resource, TargetType
 from thumbnails.domain.specification import Encoding, ImageSpecification, ManualSpecification
@@ -91,3 +92,55 @@ def _check(world):
             )
             expected_files |= {address.location(source), address.location(entry.thumbnail.address)}
     assert set(world.objects.versions) == expected_files
+
+
+def quiet_world():
+    template = DestinationTemplate(TEMPLATES["beside"])
+    return World(Random(1), [template], SIZES, ROOT, versioned=False, respelled=False)
+
+
+def settle(world):
+    while world.advance():
+        pass
+
+
+def test_entries_do_not_pile_up_where_write_and_stat_spell_a_thumbnail_differently():
+    world = quiet_world()
+    write = world.objects.write
+    world.objects.write = lambda where, content: write(where, content) + "&from=write"
+    for content in (b"first", b"second"):
+        world.objects.put(SOURCES[0], content)
+        settle(world)
+        assert sorted(entry.specification["width"] for entry in world.store.entries(SOURCES[0])) == [64, 128]
+
+
+def test_a_blob_that_may_not_be_deleted_is_logged_and_its_entry_still_goes(capsys):
+    world = quiet_world()
+    world.objects.put(SOURCES[0], b"picture")
+    settle(world)
+
+    def refuse(_where):
+        raise RpcFailure(Code.PERMISSION_DENIED, "no")
+
+    world.objects.delete = refuse
+    world.objects.remove(SOURCES[0])
+    settle(world)
+    assert not world.store.entries(SOURCES[0])
+    assert capsys.readouterr().out.count("the blob is orphaned") == 2
+
+
+def test_a_failure_that_only_mentions_a_duplicate_is_retried():
+    world = quiet_world()
+    world.objects.put(SOURCES[0], b"picture")
+    settle(world)
+    delete, faults = world.metadata.delete, [RpcFailure(Code.UNAVAILABLE, "timed out on duplicate.png")]
+
+    def fail_once(removal):
+        if faults:
+            raise faults.pop()
+        delete(removal)
+
+    world.metadata.delete = fail_once
+    world.objects.remove(SOURCES[0])
+    settle(world)
+    assert not world.store.entries(SOURCES[0])

@@ -54,7 +54,7 @@ def test_each_way_to_start_makes_a_thumbnail(rig, command):
     worker = rig.start_worker(command, MAX_CONCURRENT_CONVERSIONS=1, CELERY_BROKER_URL="memory://")
     before = worker.metrics()
     assert set(CONTRACT_COUNTERS) <= before.keys()
-    assert set(before.values()) == {0}
+    assert {name for name, value in before.items() if value} == {"consumer_ready"}
 
     picture = io.BytesIO()
     Image.new("RGB", (600, 600), "teal").save(picture, "PNG")

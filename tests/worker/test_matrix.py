@@ -6,7 +6,9 @@ from grpc import StatusCode as Code
 from tests.support.identity_provider import IdentityProvider
 from tests.support.waiting import wait_until
 from tests.worker.rig import MADE, REJECTED, SPACING, WITHHELD, destination, growth
+from thumbnails.domain.events import ROUND_HEADER
 from thumbnails.pb import thumbnail_service_pb2 as pb
+from thumbnails.pb.reconcile_pb2 import ReconcileRequest
 
 
 def run(rig, messages):
@@ -203,3 +205,27 @@ def test_a_signature_in_an_address_stays_out_of_the_log(running):
     assert_retried(running, "signed", [message], "download")
     assert "hush" not in running.worker.output
     assert running.platform.token not in running.worker.output
+
+
+@pytest.mark.parametrize("code", [Code.NOT_FOUND, Code.FAILED_PRECONDITION])
+def test_a_version_that_is_gone_is_reported_to_the_api(running, code):
+    [message] = running.messages(f"stale-{code.name}")
+    running.storage.fail("Read", code=code)
+    running.publish([message | {"reconcile_round": 2}])
+    running.finish()
+    report = running.api.calls_to("Reconcile")[-1]
+    assert (
+        ReconcileRequest.FromString(report.requests[0]).resource_address
+        == message["source"]["resource_address"]
+    )
+    assert report.metadata[ROUND_HEADER] == "2"
+
+
+def test_a_folder_target_is_read_by_address_and_associated_without_an_identity(running):
+    [message] = running.messages("folder-like")
+    del message["source"]["resource_identity"]
+    running.publish([message | {"target_type": "FOLDER"}])
+    running.finish()
+    request = running.associations.requests[-1]
+    assert request.target_type == pb.TARGET_TYPE_FOLDER
+    assert not request.association_target.HasField("resource_identity")

@@ -33,6 +33,16 @@ def test_a_service_is_down(running, dependency):
     sit_out(running, f"{dependency}-outage", running.heal)
 
 
+def test_only_storages_metadata_is_down(running):
+    running.api.fail("AssociateThumbnail", "GetThumbnails")
+    sit_out(running, "metadata-outage", running.heal)
+
+
+def test_storage_refuses_the_services_token_for_a_while(running):
+    running.storage.fail(code=Code.UNAUTHENTICATED)
+    sit_out(running, "token-refused", running.heal)
+
+
 def test_the_token_source_is_down_while_the_parent_still_has_a_good_token(rig):
     with IdentityProvider(itertools.repeat(rig.platform.token)) as provider:
         worker = rig.start_worker(**provider.environment())

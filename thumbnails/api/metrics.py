@@ -1,13 +1,11 @@
-"""Request metrics, under NVIDIA's names, and the storage-event consumer's."""
+"""Request metrics, under NVIDIA's names."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from grpc import StatusCode
-from opentelemetry.metrics import Observation
 
 from thumbnails.telemetry.metrics import meter
-from thumbnails.transport.consumer import Consumer
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _BYTES = tuple(4**power for power in range(3, 11))
@@ -59,22 +57,3 @@ def record_rpc(labels: Mapping[str, str | int], code: StatusCode, seconds: float
     if code is not StatusCode.OK:
         _rpc_errors.add(1, labels)
     _rpc_duration.record(seconds * 1000, labels)
-
-
-def observe_consumer(consumer: Consumer) -> None:
-    def gauge(name: str, description: str, read: Callable[[], int]) -> None:
-        meter.create_observable_gauge(
-            f"thumbnail_api_{name}", [lambda _options: [Observation(read())]], description=description
-        )
-
-    def counter(name: str, description: str, label: str, counts: Mapping[Any, int]) -> None:
-        def observe(_options: object) -> list[Observation]:
-            return [Observation(count, {label: str(value)}) for value, count in counts.items()]
-
-        meter.create_observable_counter(f"thumbnail_api_{name}_total", [observe], description=description)
-
-    gauge("consumer_ready", "1 while storage events are being consumed.", lambda: int(consumer.is_ready))
-    gauge("dependency_paused", "1 while a dependency is down.", lambda: int(consumer.is_paused))
-    gauge("unacknowledged_deliveries", "Storage events running or held.", lambda: consumer.unacknowledged)
-    counter("nacks", "Negative acknowledgements sent.", "reason", consumer.nacks)
-    counter("session_ends", "Ends of the queue's stream.", "cause", consumer.session_ends)

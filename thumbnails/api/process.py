@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from thumbnails import wiring
-from thumbnails.api import metrics
 from thumbnails.api.rest.app import create_app
 from thumbnails.api.rpc.server import GrpcServer
 from thumbnails.api.server import request_threads
@@ -19,6 +18,7 @@ from thumbnails.settings.api import ApiSettings
 from thumbnails.telemetry import export
 from thumbnails.telemetry.logs import log
 from thumbnails.transport.consumer import Consumer
+from thumbnails.transport.metrics import observe_consumer
 from thumbnails.transport.policy import Backoff, Policy
 from thumbnails.transport.threads import ThreadedConsumer
 
@@ -137,5 +137,5 @@ def _consumer(settings: ApiSettings, service: Service) -> ThreadedConsumer | Non
     )
     queue = storage_queue(settings.notifications_queue_resource_prefixes)
     consumer = Consumer(channel, service.connections.identity, queue, policy, delivery_key)
-    metrics.observe_consumer(consumer)
+    observe_consumer("thumbnail_api_", consumer)
     return ThreadedConsumer(consumer, service.storage_events.handle, settings.event_processing_max_concurrent)

@@ -15,12 +15,13 @@ from thumbnails.settings.api import ApiSettings
 from thumbnails.telemetry.logs import start_logs
 
 _THREADS = 32
+_PROBE_THREADS = 4
 # In memory, and writable even where the root filesystem is not.
 _HEARTBEAT_FOLDER = "/dev/shm"
 
 
 def request_threads(settings: ApiSettings) -> int:
-    """For each listener. Conversions must leave threads over for health checks and reads."""
+    """For each listener. Conversions must leave threads over for reads."""
     converting = settings.max_concurrent_conversions + settings.max_waiting_conversions
     return _THREADS + (converting if settings.synchronous_mode else 0)
 
@@ -32,7 +33,7 @@ def configure(settings: ApiSettings) -> dict[str, Any]:
         "bind": str(settings.rest_listener),
         "workers": 1,
         "worker_class": "thumbnails.api.worker.ApiWorker",
-        "threads": request_threads(settings),
+        "threads": request_threads(settings) + _PROBE_THREADS,
         "logger_class": _JsonLogger,
         "child_exit": _halt_unless_stopping,
         # The worker may spend a minute waiting for its first token.

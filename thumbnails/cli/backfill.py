@@ -71,7 +71,7 @@ class _Display:
 @click.option(
     "--checkpoint",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Keep progress in this file, and skip what it says is done.",
+    help="Keep progress in this file, and skip what it says is done. A dry run checks every file.",
 )
 @click.option(
     "--max-in-flight",
@@ -92,7 +92,7 @@ def command(
     timeout: float,
     as_json: bool,
 ) -> None:
-    """Order the missing or stale thumbnails of every image under the folder PREFIX, and wait for them.
+    """Order the missing or stale thumbnails of every image at or under PREFIX, and wait for them.
 
     It takes the API's environment variables, skips hidden files, and may be stopped at any time.
 
@@ -128,12 +128,17 @@ def command(
         eligibility=eligibility,
         coverage=service.coverage,
         dispatcher=service.dispatcher,
+        diagnostician=service.diagnostician,
         options=options,
         checkpoint=place,
         observer=display,
     )
     with plain_errors(), closing(place), display.bar:
         stop, status = _run(backfill)
+    if not (
+        stop or backfill.counts["listed"] or options.prefix in settings.notifications_queue_resource_prefixes
+    ):
+        raise click.ClickException(f"Storage has no file at or under {printable(options.prefix)}")
     _report({name: backfill.counts[name] for name in _COUNTS}, stop, display.files, as_json)
     raise SystemExit(status)
 

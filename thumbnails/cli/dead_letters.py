@@ -59,10 +59,12 @@ def replay(**options: Any) -> None:
 
 
 @command.command()
-@click.confirmation_option(prompt="Discard the entries for good?")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
 @_options
-def discard(**options: Any) -> None:
+def discard(yes: bool, **options: Any) -> None:
     """Delete the entries. `thumbnails backfill` can still make the thumbnails that they ordered."""
+    if not yes:
+        click.confirm("Discard the entries for good?", abort=True, err=True)
     _triage(Action.DISCARD, **options)
 
 

@@ -55,6 +55,11 @@ CALL_ERRORS = (RpcFailure, CredentialError)
 CallError = RpcFailure | CredentialError
 
 
+def means_outage(error: CallError) -> bool:
+    """The service is down, or it refuses our token. Any other refusal is an answer."""
+    return not isinstance(error, RpcFailure) or error.retryable or error.code is Code.UNAUTHENTICATED
+
+
 class CallOptions(TypedDict):
     """The keyword arguments for a stub's method."""
 

@@ -59,10 +59,9 @@ class Storage(Client):
         """The last writer wins. Returns the new version's identity."""
         return self._call("Write", lambda options: Upload(self._stub, address, data, options).run())
 
-    def delete(self, address: str, only_version: str | None = None) -> None:
-        """A missing object counts as deleted. FAILED_PRECONDITION if `only_version` is no longer current."""
-        version = objects.ResourceIdentity(encoded_identity=only_version) if only_version else None
-        request = service.DeleteRequest(resource_address=address, previous_version=version)
+    def delete(self, address: str) -> None:
+        """A missing object counts as deleted."""
+        request = service.DeleteRequest(resource_address=address)
         try:
             self._call("Delete", lambda options: self._stub.Delete(request, **options))
         except RpcFailure as failure:

@@ -33,6 +33,11 @@ class ThumbnailApi(Client):
         if reply.status != HealthCheckResponse.SERVING:
             raise RpcFailure(Code.UNAVAILABLE, "the API is not serving")
 
+    def check_metadata(self, target_address: str) -> None:
+        """Raises unless the API can read Storage's metadata, which has a backend of its own."""
+        request = pb.GetThumbnailsRequest(association_target_resource_address=target_address)
+        self._call("GetThumbnails", lambda options: self._thumbnails.GetThumbnails(request, **options))
+
     def associate(self, message: GenerateMessage, thumbnail: Resource) -> None:
         """Besides a call's own errors, raises an `associate` Failure if the API answers that it failed."""
         request = pb.AssociateThumbnailRequest(

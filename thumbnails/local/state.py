@@ -69,6 +69,15 @@ class StateFolder:
         except OSError as error:
             raise StartError(f"Cannot use {self.path} as the state folder: {error.strerror}.") from None
 
+    def dedicate_to(self, folder: Path) -> None:
+        """On another folder, every file of the first would count as deleted and lose its thumbnails."""
+        record = self.path / "folder"
+        earlier = Path(os.fsdecode(record.read_bytes())) if record.exists() else folder
+        # One that is gone has been moved or renamed.
+        if earlier.exists() and not earlier.samefile(folder):
+            raise StartError(f"The state folder {self.path} belongs to {earlier}. Name another with --state.")
+        write_private(record, str(folder))
+
     def _check_format(self) -> None:
         marker = self.path / "format"
         if not marker.exists():

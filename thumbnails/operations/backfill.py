@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
@@ -18,6 +19,7 @@ from thumbnails.domain.events import StorageEvent
 from thumbnails.domain.specification import ImageSpecification
 from thumbnails.operations.checkpoint import Checkpoint
 from thumbnails.operations.coverage import Coverage
+from thumbnails.operations.diagnosis import Diagnostician, Verdict
 from thumbnails.operations.flights import Flight, Flights
 from thumbnails.service.dispatch import Dispatcher
 from thumbnails.service.store import Store
@@ -77,6 +79,7 @@ class Backfill:
     eligibility: Eligibility
     coverage: Coverage
     dispatcher: Dispatcher
+    diagnostician: Diagnostician
     options: Options
     checkpoint: Checkpoint
     observer: Observer
@@ -94,6 +97,8 @@ class Backfill:
         try:
             # Listed in one go: a stream that waited on the workers would stay open for hours, and be cut.
             _patiently(lambda: self.listing.files_under(self.options.prefix, self._take_listing))
+            if not self.counts["listed"]:
+                self._take_listing(self._prefix_as_a_file())
             self.counts["done_earlier"] = self.checkpoint.count(is_done=True)
             self.observer.started(self.checkpoint.count(is_done=False))
             for page in self.checkpoint.pending(_PAGE_SIZE):
@@ -106,6 +111,13 @@ class Backfill:
     def _take_listing(self, addresses: Iterator[str]) -> None:
         self.counts["listed"] = self.counts["skipped"] = 0
         self.checkpoint.add(self._eligible(addresses))
+
+    def _prefix_as_a_file(self) -> Iterator[str]:
+        file = self.options.prefix.removesuffix("/")
+        # Storage refuses to Stat a folder, or says that there is no such file.
+        with suppress(RpcFailure):
+            if self.store.objects.identity_of(file):
+                yield file
 
     def _eligible(self, addresses: Iterable[str]) -> Iterator[str]:
         for each in addresses:
@@ -184,11 +196,20 @@ class Backfill:
             self._expiries_in_a_row = 0 if has_landed else self._expiries_in_a_row + 1
             reason = f"no thumbnail {self.options.timeout_seconds:g} s after it was ordered"
             self._end(flight.address, *((Fate.MADE, "") if has_landed else (Fate.TIMED_OUT, reason)))
+            if self._expiries_in_a_row >= max(self.options.max_in_flight, _FEWEST_EXPIRIES_TO_STOP):
+                self._stop_unless_to_blame(flight.address)
         self.checkpoint.save()
         self._next_collection_at = time.monotonic() + 5 * _POLL_SECONDS
-        if self._expiries_in_a_row >= max(self.options.max_in_flight, _FEWEST_EXPIRIES_TO_STOP):
-            raise Stalled(f"the last {self._expiries_in_a_row} files all timed out; are the workers running?")
         return len(ended)
+
+    def _stop_unless_to_blame(self, source_address: str) -> None:
+        """A long run of files that cannot be converted says nothing about the workers."""
+        diagnosis = _patiently(partial(self.diagnostician.diagnose, self.store, source_address))
+        if diagnosis.verdict in (Verdict.NOT_GENERATED_YET, Verdict.UP_TO_DATE):
+            raise Stalled(
+                f"the last {self._expiries_in_a_row} files timed out, so no worker seems to be running"
+            )
+        self._expiries_in_a_row = 0
 
     def _has_landed(self, flight: Flight) -> bool:
         return flight.has_landed(_patiently(partial(self.coverage.listed, self.store, flight.address)))

@@ -19,6 +19,8 @@ from thumbnails.service.converters import Converter
 from thumbnails.service.store import Store
 
 _UNTRIED = "The file is too large to try here; `thumbnails doctor ADDRESS` tries it."
+_ESCAPING = "In a file's name, write % as %25, # as %23 and ? as %3F."
+_HIDDEN = "It is hidden, so `thumbnails local` and a backfill of its folder skip it."
 _WAITING = (
     "Its work may still be queued or have been dead-lettered, or the file came before the service did. "
     "`thumbnails backfill` orders what is missing."
@@ -60,23 +62,28 @@ class Diagnostician:
         if skip is Skip.FOLDER:
             return _ineligible(skip)
         if (identity := store.objects.identity_of(source_address)) is None:
-            return Diagnosis(Verdict.NO_SUCH_FILE, "Storage has no such file.")
-        listed = self.coverage.listed(store, source_address)
-        if not (lacking := self.coverage.lacking(store, Resource(source_address, identity), listed)):
+            return Diagnosis(Verdict.NO_SUCH_FILE, f"Storage has no file at {source_address}. {_ESCAPING}")
+        source, listed = Resource(source_address, identity), self.coverage.listed(store, source_address)
+        if not (lacking := self.coverage.lacking(store, source, listed)):
             return Diagnosis(
                 Verdict.UP_TO_DATE, "It has every configured thumbnail, and they are up to date."
             )
-        return _ineligible(skip) if skip else self._try(store, identity, lacking)
+        return _ineligible(skip) if skip else self._try(store, source, lacking)
 
-    def _try(self, store: Store, identity: str, lacking: Sequence[ImageSpecification]) -> Diagnosis:
+    def _try(self, store: Store, source: Resource, lacking: Sequence[ImageSpecification]) -> Diagnosis:
         try:
-            finding = "The file converts well." if self._converts(store, identity, lacking) else _UNTRIED
+            finding = (
+                "The file converts well."
+                if self._converts(store, str(source.identity), lacking)
+                else _UNTRIED
+            )
         except OverBound as refusal:
             return Diagnosis(Verdict.OVER_A_BOUND, f"It is over a bound: {refusal}.")
         except Failure as failure:
             return Diagnosis(Verdict.UNDECODABLE, f"It cannot be converted: {failure}.")
         sizes = ", ".join(str(specification.size) for specification in lacking)
-        return Diagnosis(Verdict.NOT_GENERATED_YET, f"Not generated yet: {sizes}. {finding} {_WAITING}")
+        cause = _HIDDEN if address.is_hidden_below(source.address, "") else _WAITING
+        return Diagnosis(Verdict.NOT_GENERATED_YET, f"Not generated yet: {sizes}. {finding} {cause}")
 
     def _converts(self, store: Store, identity: str, specifications: Sequence[ImageSpecification]) -> bool:
         """Raises what a worker would. False if the trial is over the allowance alone."""

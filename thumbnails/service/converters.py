@@ -1,17 +1,14 @@
 """Child processes that convert for synchronous mode, so that a decoder's crash or hang costs one source."""
 
-import multiprocessing
-import pkgutil
 import queue
-import signal
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection
+from contextlib import contextmanager
 
 from thumbnails.domain.conversion import ConversionOptions
 from thumbnails.domain.failures import Failure, FailureClass
 from thumbnails.domain.specification import ImageSpecification
+from thumbnails.isolation import CutShort, Isolated
 from thumbnails.service.errors import Reason, Refusal
 from thumbnails.telemetry.logs import log
 
@@ -26,38 +23,20 @@ class Converter:
     def __init__(
         self, options: ConversionOptions, time_limit_seconds: float, renderer: str = RENDERER
     ) -> None:
-        self._arguments = (options, time_limit_seconds, renderer)
-        self._start()
+        self._options = options
+        self._child = Isolated(renderer, time_limit_seconds)
 
     def render(self, source: bytes, specifications: Sequence[ImageSpecification]) -> list[bytes | Failure]:
-        if not self._child.is_alive():
-            self.close()
-            self._start()
+        self._child.begin(source, specifications, self._options)
         try:
-            self._pipe.send(specifications)
-            self._pipe.send_bytes(source)
-            results: list[bytes | Failure] = self._pipe.recv()
-            return results
-        except (EOFError, OSError):
-            self._child.join()
-        if self._child.exitcode == -signal.SIGALRM:
-            reason = f"the conversion took over {self._arguments[1]:g} s (CONVERSION_TIME_LIMIT)"
-        else:
-            reason = f"the converting process died with exit status {self._child.exitcode}"
-        log.error("A conversion was cut short", reason=reason)
-        return [Failure(FailureClass.DECODE, reason, retryable=True)] * len(specifications)
+            results: list[bytes | Failure] = self._child.result()
+        except CutShort as error:
+            log.error("A conversion was cut short", reason=str(error))
+            return [Failure(FailureClass.DECODE, str(error), retryable=True)] * len(specifications)
+        return results
 
     def close(self) -> None:
-        self._child.kill()
-        self._child.join()
-        self._pipe.close()
-
-    def _start(self) -> None:
-        spawning = multiprocessing.get_context("spawn")
-        self._pipe, childs_end = spawning.Pipe()
-        self._child = spawning.Process(target=_serve, args=(childs_end, *self._arguments), daemon=True)
-        self._child.start()
-        childs_end.close()
+        self._child.close()
 
 
 class Converters:
@@ -95,20 +74,3 @@ def _full() -> Refusal:
         Reason.TRY_AGAIN,
         "every conversion slot is taken (MAX_CONCURRENT_CONVERSIONS, MAX_WAITING_CONVERSIONS)",
     )
-
-
-def _serve(pipe: Connection, options: ConversionOptions, time_limit_seconds: float, renderer: str) -> None:
-    # A signal to the whole group is for the parent, which lets running requests finish.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
-    render = pkgutil.resolve_name(renderer)
-    with suppress(EOFError, BrokenPipeError):
-        while True:
-            specifications = pipe.recv()
-            # The kernel ends us, so the limit holds in native code, and after the parent has died.
-            signal.setitimer(signal.ITIMER_REAL, time_limit_seconds)
-            try:
-                pipe.send(render(pipe.recv_bytes(), specifications, options))
-            except Exception as error:
-                pipe.send([Failure(FailureClass.DECODE, repr(error), retryable=True)] * len(specifications))
-            signal.setitimer(signal.ITIMER_REAL, 0)

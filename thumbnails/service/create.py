@@ -34,7 +34,8 @@ class Creator:
         self, store: Store, source_address: str, specifications: Sequence[ImageSpecification] = ()
     ) -> list[Order]:
         """The request has been validated. Raises a Refusal unless at least one order succeeds."""
-        source = self._current_version(store, address.canonical(source_address))
+        # Storage keeps metadata under the address without its query, which may also hold a signature.
+        source = self._current_version(store, address.without_query(address.canonical(source_address)))
         specifications = specifications or self.specifications
         if isinstance(self.maker, SynchronousMaker):
             return self.maker.make(store, source, specifications)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from thumbnails.clients.notifications import OutgoingEvent, Publisher, Queues
-from thumbnails.clients.rpc import CALL_ERRORS, CallError, Code, RpcFailure
+from thumbnails.clients.rpc import CALL_ERRORS, CallError, Code, RpcFailure, means_outage
 from thumbnails.domain.association import Resource
 from thumbnails.domain.events import GENERATE, Queue
 from thumbnails.domain.orders import Order, plan, watched_spelling
@@ -18,6 +18,7 @@ from thumbnails.telemetry.traces import current_trace_context
 
 # The broker takes messages of up to 64 KiB, in requests of up to 4 MiB.
 _MESSAGES_PER_CALL = 50
+_MENDABLE = (Code.PERMISSION_DENIED, Code.UNAUTHENTICATED)
 
 
 class WorkerQueue:
@@ -37,7 +38,7 @@ class WorkerQueue:
             self._queues.ensure(self._queue)
             self._next_check = time.monotonic() + self._TRUSTED_SECONDS
         except RpcFailure as failure:
-            if failure.retryable or failure.code is Code.UNAUTHENTICATED:
+            if means_outage(failure):
                 raise
             self._next_check = time.monotonic() + self._REFUSED_SECONDS
             log.warning(
@@ -101,8 +102,8 @@ class Dispatcher:
                 outage, errors = error, [error] * len(batch)
             for order, failure in zip(batch, errors, strict=False):
                 if failure:
-                    # A grant can be given later; until then the storage event is the only record of the work.
-                    is_retryable = failure.retryable or code_of(failure) is Code.PERMISSION_DENIED
+                    # A grant or a good token can come later. Until then only the storage event records the work.
+                    is_retryable = failure.retryable or code_of(failure) in _MENDABLE
                     order.fail(f"generate publish failed: {failure}", is_retryable)
 
     def _send(self, events: Sequence[OutgoingEvent]) -> Sequence[RpcFailure | None]:

@@ -2,27 +2,20 @@
 
 import threading
 
-from opentelemetry.metrics import Observation
-
-from thumbnails.telemetry.metrics import meter
+from thumbnails.telemetry.metrics import observe_totals
 
 
 class Tally:
-    """A counter by outcome. It is read only when somebody asks, so that counting costs next to nothing."""
+    """A counter by outcome."""
 
     def __init__(self, name: str, description: str, *outcomes: str) -> None:
         self._counts = dict.fromkeys(outcomes, 0)
         self._lock = threading.Lock()
-        meter.create_observable_counter(
-            f"thumbnail_api_{name}_total", [self._observe], description=description
-        )
+        observe_totals(f"thumbnail_api_{name}_total", description, "outcome", self._counts)
 
     def add(self, outcome: str, count: int = 1) -> None:
         with self._lock:
             self._counts[outcome] += count
-
-    def _observe(self, _options: object) -> list[Observation]:
-        return [Observation(count, {"outcome": outcome}) for outcome, count in self._counts.items()]
 
 
 DISPATCHES = Tally("dispatches", "Generate messages.", "published", "retryable_failure", "permanent_failure")

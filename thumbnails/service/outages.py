@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from thumbnails.clients.notifications import OutgoingEvent, Publisher
-from thumbnails.clients.rpc import CallError, Code, RpcFailure
+from thumbnails.clients.rpc import CallError, Code, RpcFailure, means_outage
 from thumbnails.domain import address
 from thumbnails.domain.events import GENERATE
 from thumbnails.domain.orders import watched_spelling
@@ -47,5 +47,5 @@ class Outages:
                 raise failure
         except RpcFailure as failure:
             # The grant is for the event type, so a denial would meet every other event too.
-            return not failure.retryable and failure.code is not Code.PERMISSION_DENIED
+            return not means_outage(failure) and failure.code is not Code.PERMISSION_DENIED
         return True

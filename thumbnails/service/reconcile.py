@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from thumbnails.clients.metadata import Removal
-from thumbnails.clients.rpc import Code, RpcFailure
+from thumbnails.clients.rpc import RpcFailure, means_outage
 from thumbnails.domain import address
 from thumbnails.domain.association import KEY_PREFIX, THUMBNAIL_SIDE_KEY, Association, Resource
 from thumbnails.domain.eligibility import Eligibility
@@ -99,13 +99,26 @@ class Reconciler:
         wanted = [one.specification for one in (*found.stale, *case.own)]
         wanted += () if case.only_own else self._wanted_for(case.source)
         missing, coming = self._missing(source, wanted, found.kept)
+        if case.only_own and case.round >= MAX_ROUNDS:
+            found.superseded.extend(one for one in found.stale if one.was_overwritten_by(case.own[0]))
         superseded = set(found.superseded)
         in_use = coming | {one.location for one in listed if one not in superseded}
         # A file that no entry names and nothing will rewrite could never be found again.
         old = [*found.superseded, *(one for one in case.own if one.location not in in_use)]
         if old and self.sweeper.retire(case.store, case.source, old, in_use):
             self._order_if_changed(case, source.identity, [one.specification for one in old])
+        if case.only_own and found.kept and case.own[0].specification == self.specifications[0]:
+            missing += self._outdated_extras(source, listed)
         self._order(case, source, missing)
+
+    def _outdated_extras(self, source: Resource, listed: Sequence[Generated]) -> list[ImageSpecification]:
+        """A new version's event orders only the configured sizes. Those that callers asked for follow the first."""
+        fresh = {one.specification for one in listed if one.shows(str(source.identity))}
+        extras = dict.fromkeys(one.specification for one in listed if one.specification not in fresh)
+        if not (outdated := [each for each in extras if each not in self.specifications]):
+            return []
+        orders = plan(self.ownership.templates[0], source, [*self.specifications, *outdated])
+        return [order.specification for order in orders[len(self.specifications) :] if not order.error]
 
     def _missing(
         self, source: Resource, wanted: Iterable[ImageSpecification], kept: Sequence[Generated]
@@ -159,7 +172,7 @@ def _unless_refused(source: str) -> Iterator[None]:
     try:
         yield
     except RpcFailure as failure:
-        if failure.retryable or failure.code is Code.UNAUTHENTICATED:
+        if means_outage(failure):
             raise
         log.warning(
             "Storage refused a step of reconcile; nothing more is done", source=source, reason=str(failure)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from thumbnails.clients.metadata import Removal
-from thumbnails.clients.rpc import Code, RpcFailure
+from thumbnails.clients.rpc import Code, RpcFailure, means_outage
 from thumbnails.domain import address
 from thumbnails.domain.association import THUMBNAIL_SIDE_KEY, TargetType
 from thumbnails.domain.entries import Entry
@@ -25,7 +25,7 @@ class _Tally:
 
     def raise_if_worth_retrying(self) -> None:
         for failure in self.failures:
-            if "duplicate" not in failure.details:
+            if failure.code is not Code.INVALID_ARGUMENT or "duplicate batch entry" not in failure.details:
                 raise failure
 
 
@@ -112,7 +112,7 @@ def _delete_blobs(store: Store, generated: Iterable[Generated]) -> None:
             store.objects.delete(blob)
         except RpcFailure as failure:
             # What a caller may not delete stays listed, for the service's own sweep to find.
-            if failure.retryable or failure.code is Code.UNAUTHENTICATED or store.is_callers:
+            if means_outage(failure) or store.is_callers:
                 raise
             SWEPT_BLOBS.add("orphaned")
             log.error(

@@ -1,13 +1,31 @@
 """Instruments are made from `meter` and recorded once; /metrics and OTLP both read them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from opentelemetry import metrics
+from opentelemetry.metrics import Observation
 
 meter = metrics.get_meter("thumbnails")
 
 PROMETHEUS_CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
+
+def observe_gauge(name: str, description: str, read: Callable[[], float]) -> None:
+    meter.create_observable_gauge(name, [lambda _options: [Observation(read())]], description=description)
+
+
+def observe_total(name: str, description: str, read: Callable[[], float]) -> None:
+    meter.create_observable_counter(name, [lambda _options: [Observation(read())]], description=description)
+
+
+def observe_totals(name: str, description: str, label: str, counts: Mapping[Any, float]) -> None:
+    """Plain numbers that are read only when somebody asks, so that counting costs next to nothing."""
+
+    def observe(_options: object) -> list[Observation]:
+        return [Observation(count, {label: str(value)}) for value, count in counts.items()]
+
+    meter.create_observable_counter(name, [observe], description=description)
 
 
 def prometheus_text() -> bytes:

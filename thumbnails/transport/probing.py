@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from thumbnails.clients.rpc import CALL_ERRORS, RpcFailure
+from thumbnails.clients.rpc import CALL_ERRORS, means_outage
 from thumbnails.telemetry.logs import log
 
 # Does the dependency answer? It has a short deadline of its own, and may raise what a client raises.
@@ -13,8 +13,7 @@ def answers(probe: Probe) -> bool:
     try:
         return probe()
     except CALL_ERRORS as error:
-        # A refusal is an answer.
-        return isinstance(error, RpcFailure) and not error.retryable
+        return not means_outage(error)
     except Exception:
         log.exception("The dependency probe failed unexpectedly; going on")
         return True

@@ -42,6 +42,7 @@ class Dependencies:
     def _all_answer(self, storage_roots: list[str], with_token_source: bool) -> bool:
         checks: list[Probe] = [self._token_source_answers] if with_token_source else []
         checks += [*(partial(self._storage_answers, root) for root in storage_roots), self._api_answers]
+        checks += [partial(self._metadata_answers, root) for root in storage_roots[:1]]
         return all(answers(check) for check in checks)
 
     def _token_source_answers(self) -> bool:
@@ -50,6 +51,10 @@ class Dependencies:
 
     def _storage_answers(self, root: str) -> bool:
         self._storage.identity_of(root + _NOBODYS_FILE)
+        return True
+
+    def _metadata_answers(self, root: str) -> bool:
+        self._api.check_metadata(root + _NOBODYS_FILE)
         return True
 
     def _api_answers(self) -> bool:

@@ -1,17 +1,17 @@
 """The worker's metrics. Only the parent records them, since only it knows of crashes and nacks."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from opentelemetry.metrics import Observation
 from prometheus_client import REGISTRY
 from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
 from thumbnails.domain.failures import FailureClass
-from thumbnails.telemetry.metrics import meter
+from thumbnails.telemetry.metrics import meter, observe_total, observe_totals
 from thumbnails.transport.consumer import Consumer, SessionEnd
+from thumbnails.transport.metrics import observe_consumer
 from thumbnails.worker.verdicts import Verdict
 
 _PREFIX = "thumbnail_worker_"
@@ -21,8 +21,6 @@ _TIMED_FAILURES = {FailureClass.DECODE, FailureClass.ENCODE, FailureClass.UPLOAD
 
 
 class Metrics:
-    """Counts are plain numbers that are read when somebody asks, so that recording costs next to nothing."""
-
     def __init__(self, consumer: Consumer) -> None:
         self._outcomes = dict.fromkeys(("success", "permanent_failure", "retryable_failure"), 0)
         self._failures = dict.fromkeys(FailureClass, 0)
@@ -40,23 +38,39 @@ class Metrics:
             (0.01, 0.05, 0.1, 0.5, 1, 5, 15, 60, 300, 1800, 7200),
         )
         ends, totals = consumer.session_ends, self._totals
-        _by_label("outcomes", "Messages by how they ended.", "outcome", self._outcomes)
-        _by_label("failures", "Failures by class, permanent and retryable alike.", "class", self._failures)
-        _by_label("nacks", "Negative acknowledgements sent.", "reason", consumer.nacks)
-        _by_label("session_ends", "Ends of the queue's stream.", "cause", ends)
-        _by_label("stage_seconds", "Time spent in each stage.", "stage", self._stage_seconds)
-        _by_label("stage_runs", "How often each stage ran.", "stage", self._stage_runs)
-        _counter("stream_recycles", "Streams torn down on purpose.", lambda: ends[SessionEnd.RECYCLE])
-        _counter(
-            "stream_token_reconnects",
+        observe_totals(_PREFIX + "outcomes_total", "Messages by how they ended.", "outcome", self._outcomes)
+        observe_totals(
+            _PREFIX + "failures_total",
+            "Failures by class, permanent and retryable alike.",
+            "class",
+            self._failures,
+        )
+        observe_totals(
+            _PREFIX + "stage_seconds_total", "Time spent in each stage.", "stage", self._stage_seconds
+        )
+        observe_totals(_PREFIX + "stage_runs_total", "How often each stage ran.", "stage", self._stage_runs)
+        observe_total(
+            _PREFIX + "stream_recycles_total",
+            "Streams torn down on purpose.",
+            lambda: ends[SessionEnd.RECYCLE],
+        )
+        observe_total(
+            _PREFIX + "stream_token_reconnects_total",
             "Streams reopened with a newer token.",
             lambda: ends[SessionEnd.TOKEN_EXPIRING],
         )
-        _counter("orphaned_blobs", "Thumbnails uploaded, then refused for good.", lambda: totals["orphans"])
-        _counter("decodes", "Sources handed to the decoder.", lambda: self._stage_runs["convert"])
-        _counter("decode_outputs", "Thumbnails asked of those decodes.", lambda: totals["outputs"])
-        _gauge("unacknowledged_deliveries", "Deliveries running or held.", lambda: consumer.unacknowledged)
-        _gauge("dependency_paused", "1 while a dependency is down.", lambda: int(consumer.is_paused))
+        observe_total(
+            _PREFIX + "orphaned_blobs_total",
+            "Thumbnails uploaded, then refused for good.",
+            lambda: totals["orphans"],
+        )
+        observe_total(
+            _PREFIX + "decodes_total", "Sources handed to the decoder.", lambda: self._stage_runs["convert"]
+        )
+        observe_total(
+            _PREFIX + "decode_outputs_total", "Thumbnails asked of those decodes.", lambda: totals["outputs"]
+        )
+        observe_consumer(_PREFIX, consumer)
 
     def record_lag(self, seconds: float) -> None:
         self._lag.record(seconds)
@@ -103,22 +117,3 @@ class _Histogram(Collector):
         if self._is_empty:
             buckets = [(str(bound), 0) for bound in (*self._bounds, "+Inf")]
             yield HistogramMetricFamily(self._name, self._description, buckets=buckets, sum_value=0)
-
-
-def _by_label(name: str, description: str, label: str, counts: Mapping[Any, float]) -> None:
-    def observe(_options: object) -> list[Observation]:
-        return [Observation(count, {label: str(value)}) for value, count in counts.items()]
-
-    meter.create_observable_counter(f"{_PREFIX}{name}_total", [observe], description=description)
-
-
-def _counter(name: str, description: str, read: Callable[[], float]) -> None:
-    meter.create_observable_counter(
-        f"{_PREFIX}{name}_total", [lambda _options: [Observation(read())]], description=description
-    )
-
-
-def _gauge(name: str, description: str, read: Callable[[], float]) -> None:
-    meter.create_observable_gauge(
-        _PREFIX + name, [lambda _options: [Observation(read())]], description=description
-    )

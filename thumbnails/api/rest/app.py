@@ -2,17 +2,21 @@
 
 import time
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from functools import partial
 
 from flask import Flask, Response, request
+from flask.typing import ResponseReturnValue
 from opentelemetry.trace import SpanKind, StatusCode
 from werkzeug.exceptions import HTTPException
 
 from thumbnails.api import metrics
 from thumbnails.api.console.routes import Console
 from thumbnails.api.rest import documentation
+from thumbnails.api.rest.admission import Admission
 from thumbnails.api.rest.exchange import error_body, refused, reply
 from thumbnails.api.rest.operations import Operations
+from thumbnails.api.server import request_threads
 from thumbnails.api.wiring import Service
 from thumbnails.service.errors import Refusal
 from thumbnails.settings.api import ApiSettings
@@ -22,7 +26,7 @@ from thumbnails.telemetry.traces import parent_from, tracer
 
 
 def create_app(settings: ApiSettings, service: Service, is_grpc_serving: Callable[[], bool]) -> Flask:
-    app = _ObservedFlask(__name__, static_folder=None)
+    app = _ObservedFlask(Admission(request_threads(settings)))
     app.register_blueprint(Operations(service).blueprint())
     documentation.add_to(app)
     app.register_error_handler(Refusal, refused)
@@ -50,6 +54,15 @@ def create_app(settings: ApiSettings, service: Service, is_grpc_serving: Callabl
 
 class _ObservedFlask(Flask):
     """Gives each request a span, and counts it."""
+
+    def __init__(self, admission: Admission) -> None:
+        super().__init__(__name__, static_folder=None)
+        self._admission = admission
+
+    def dispatch_request(self) -> ResponseReturnValue:
+        # What may call Storage is in a blueprint; the probes are not.
+        with self._admission.place() if request.blueprint else nullcontext():
+            return super().dispatch_request()
 
     def full_dispatch_request(self) -> Response:
         started, environ, rule = time.perf_counter(), request.environ, request.url_rule

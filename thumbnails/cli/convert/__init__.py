@@ -16,7 +16,7 @@ from thumbnails.cli.flags import load
 from thumbnails.cli.machine import usable_cores
 from thumbnails.cli.text import printable
 from thumbnails.domain.bounds import DESKTOP_BOUNDS
-from thumbnails.domain.formats import extensions_of, installed_formats
+from thumbnails.domain.formats import how_to_enable, installed_formats
 from thumbnails.domain.specification import QUALITY_RANGE, Crop, Encoding, ImageSpecification, Size, Transform
 from thumbnails.settings.conversion import ConversionSettings, Formats
 
@@ -84,10 +84,14 @@ def command(
     """
     if beside == (out is not None):
         raise click.UsageError("Say where the thumbnails go: either --out FOLDER or --beside.")
+    if beside and look["encoding"] != "png":
+        raise click.UsageError("--beside writes PNG, which is what Omniverse's file browser looks for.")
     started = time.monotonic()
     settings = load(DesktopSettings)
     specifications = [_specification(size, **look) for size in dict.fromkeys(sizes)]
-    orders, problems = plan(paths, out, specifications, extensions_of(settings.thumbnail_extra_formats))
+    orders, problems, left_out = plan(paths, out, specifications, settings.thumbnail_extra_formats)
+    for entry, count in left_out.items():
+        click.echo(f"Left out {count} of the images: {how_to_enable(entry)}", err=True)
     for problem in problems:
         _report(problem)
     tally = _run(orders, settings, jobs)

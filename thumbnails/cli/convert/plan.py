@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from thumbnails.domain.beside import beside
+from thumbnails.domain.formats import Format, extensions_of, left_out_by
 from thumbnails.domain.specification import ImageSpecification
 
 _SIZE_FOLDER = re.compile(r"\d+x\d+")
@@ -28,22 +30,30 @@ def plan(
     paths: Sequence[Path],
     out: Path | None,
     specifications: Sequence[ImageSpecification],
-    extensions: frozenset[str],
-) -> tuple[list[Order], list[Problem]]:
-    """With no `out`, thumbnails go beside their sources."""
+    formats: frozenset[Format],
+) -> tuple[list[Order], list[Problem], Counter[Format]]:
+    """With no `out`, thumbnails go beside their sources. Last come the images whose format is not enabled."""
+    left_out, disabled = Counter[Format](), left_out_by(formats)
     problems: list[Problem] = []
     names: dict[Path, tuple[Path, Path]] = {}
     for path in paths:
         found = [(path, Path(path.name))]
         if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where it may not look)
-            images = _images_in(path, out, extensions | _ALIASES, problems.append)
-            found = [(image, image.relative_to(path)) for image in images]
+            images = list(
+                _images_in(path, out, extensions_of(formats).union(_ALIASES, disabled), problems.append)
+            )
+            left_out.update(disabled[_extension(image)] for image in images if _extension(image) in disabled)
+            found = [
+                (image, image.relative_to(path)) for image in images if _extension(image) not in disabled
+            ]
         for source, name in found:
             names.setdefault(Path(os.path.abspath(source)), (source, name))  # noqa: PTH100  (links keep their names)
     if out is None:
-        return [
-            Order(s, {each: beside(s, each) for each in specifications}) for s, _ in names.values()
-        ], problems
+        orders = [
+            Order(source, {each: beside(source, each) for each in specifications})
+            for source, _ in names.values()
+        ]
+        return orders, problems, left_out
     orders = [
         Order(
             source,
@@ -54,7 +64,11 @@ def plan(
         )
         for source, name in _told_apart(names)
     ]
-    return orders, problems
+    return orders, problems, left_out
+
+
+def _extension(path: Path) -> str:
+    return path.suffix[1:].lower()
 
 
 def _images_in(
@@ -71,7 +85,7 @@ def _images_in(
             if not (name.startswith(".") or (holds_output and _SIZE_FOLDER.fullmatch(name)))
         )
         for name in sorted(files):
-            if not name.startswith(".") and Path(name).suffix[1:].lower() in extensions:
+            if not name.startswith(".") and _extension(Path(name)) in extensions:
                 yield Path(parent, name)
 
 

@@ -20,6 +20,7 @@ def claim_folders(folder: Path | None, state_path: Path | None, beside: bool) ->
         from thumbnails.cli.local.samples import draw_samples  # Only this needs Pillow.
 
         draw_samples(state.samples)
+    state.dedicate_to(folder or state.samples)
     return folder or state.samples, state
 
 

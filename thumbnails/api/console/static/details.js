@@ -38,10 +38,14 @@ export function showDetails(file, onClose) {
     note(isRegenerating ? "Regenerated." : "");
     if (!entries.length) {
       note("It has no thumbnail. Finding out why…");
-      diagnosis(file.address).then((found) => found.explanation, (error) => error.message)
-        .then((text) => shown || note(text));
+      explain(() => !shown);
     }
     return true;
+  }
+
+  async function explain(isWanted) {
+    const found = await diagnosis(file.address).catch((error) => ({ explanation: error.message }));
+    if (isWanted(found.verdict)) note(found.explanation);
   }
 
   byId("regenerate").onclick = async () => {
@@ -49,8 +53,9 @@ export function showDetails(file, onClose) {
       isRegenerating = true;
       note("Ordered. The new thumbnails appear here when they are made.");
       const { failed } = await regenerate(file.address);
-      if (failed.length) note(failed[0].error_message);
-      await refresh();
+      if (failed.length) return note(failed[0].error_message);
+      // A worker tells nobody when it refuses a file, so we look for ourselves.
+      if (!await refresh()) explain((verdict) => ["undecodable", "over_a_bound"].includes(verdict));
     } catch (error) {
       isRegenerating = false;
       note(error.message);
@@ -58,6 +63,7 @@ export function showDetails(file, onClose) {
   };
   byId("close").onclick = () => byId("details").close();
   byId("details").onclose = () => { if (!byId("details").open) { watching.abort(); onClose(); } };
+  byId("regenerate").hidden = !file.is_eligible;
   byId("name").textContent = file.name;
   byId("address").textContent = file.address;
   byId("thumbnails").replaceChildren();
