@@ -10,7 +10,18 @@ import pyvips
 import tifffile
 from PIL import Image, ImageCms, PngImagePlugin
 
-from tests.imaging.pictures import made, mean_colour, png, psnr, refusal, saved, saved_turned, scene, unscaled
+from tests.imaging.pictures import (
+    made,
+    mean_colour,
+    noise,
+    png,
+    psnr,
+    refusal,
+    saved,
+    saved_turned,
+    scene,
+    unscaled,
+)
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
@@ -201,6 +212,18 @@ def test_a_jpeg_with_all_its_pixels_is_read_however_it_ends(options, ending):
     picture.paste((128, 128, 128), (64, 32, 96, 64))
     source = saved(picture, "JPEG", **options)
     assert psnr(unscaled(source[:-2] + ending), Image.open(BytesIO(source))) > 90
+
+
+@pytest.mark.parametrize("options", [{}, {"restart_marker_rows": 1}, {"subsampling": 0}], ids=str)
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+@pytest.mark.parametrize(("quality", "least_decibels"), [(40, 90), (85, 48)])
+def test_a_reduced_progressive_jpeg_matches_its_baseline_twin(options, mode, quality, least_decibels):
+    picture = Image.blend(scene(2100, 300), noise(525, 75).resize((2100, 300)), 0.2).convert(mode)
+    baseline, progressive = (
+        made(saved(picture, "JPEG", quality=quality, progressive=each, **options), 512, transform="thumbnail")
+        for each in (False, True)
+    )
+    assert psnr(progressive, baseline) > least_decibels
 
 
 def test_a_png_with_all_its_pixels_is_read_without_its_end():

@@ -3,21 +3,22 @@
 libjpeg paints grey whatever a file lacks and only warns, and Pillow drops the warning. So we look for ourselves.
 """
 
-import re
 import zlib
 from typing import cast
 
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
+from thumbnails.imaging.decoders import jpeg_scans
 from thumbnails.imaging.decoders.pillow import PillowSource
 from thumbnails.imaging.geometry import area
 
 _END = b"\xff\xd9"
-_SCAN_HEADER = re.compile(rb"\xff\xda\0[\x08\x0a\x0c\x0e]([\x01-\x04])", re.DOTALL)
 _MISSING_PIXEL = {"L": 128, "RGB": (128, 128, 128), "CMYK": (127, 127, 127, 127)}
 # Bytes that pass for pixel data, between all the restart markers that a decoder could be waiting for.
 _NOISE = b"".join(bytes(range(37, 255, 3)) * 4 + bytes((0xFF, 0xD0 + number)) for number in range(8))
+# For the first horizontal and vertical frequency together. Photographs then stay at 49 dB or more.
+_MOST_HIDDEN_STEPS = 5
 
 
 class Jpeg(PillowSource):
@@ -53,8 +54,8 @@ class Jpeg(PillowSource):
             # A download that stopped can leave the rest of its space as zeros, or half of a marker.
             content = content.rstrip(b"\0") if content.endswith(bytes(64)) else content.removesuffix(_END[:1])
             self._require_every_pixel(content)
-            return self._load(content + _END, reduction)
-        picture = self._load(content, reduction)
+            return self._load(self._needed_at(reduction, content + _END), reduction)
+        picture = self._load(self._needed_at(reduction, content), reduction)
         if picture.getpixel((-1, -1)) == _MISSING_PIXEL[picture.mode] or not self._has_every_scan():
             self._require_every_pixel(content[: content.find(_END, self._first_scan)])
         return picture
@@ -73,17 +74,20 @@ class Jpeg(PillowSource):
             raise ValueError("it is truncated: pixel data is missing")
 
     def _has_every_scan(self) -> bool:
-        """Do the scans bring each component's 64 coefficients to their last bit?"""
-        if not self._is_progressive:
-            return True
-        missing = 64 * len(self._sampling)
-        for scan in _SCAN_HEADER.finditer(self.content, self._first_scan):
-            components = scan[1][0]
-            band = scan.end() + 2 * components
-            first, last, bits = self.content[band : band + 3].ljust(3, b"\x01")
-            if bits & 0x0F == 0 and (missing := missing - components * (last - first + 1)) <= 0:
-                return True
-        return False
+        return not self._is_progressive or jpeg_scans.are_complete(
+            self.content, self._first_scan, len(self._sampling)
+        )
+
+    def _needed_at(self, reduction: int, content: bytes) -> bytes:
+        """Only the coarsest detail outlasts a reduction. If its steps are fine, their last bit cannot be seen."""
+        if reduction == 1 or not self._is_progressive:
+            return content
+        header = cast(JpegImageFile, self.header)
+        brightness, _, _, table = header.layer[0]
+        steps = header.quantization.get(table)
+        if not steps or steps[1] + steps[8] > _MOST_HIDDEN_STEPS * reduction:
+            return content
+        return jpeg_scans.without_finest_detail(content, self._first_scan, brightness)
 
 
 def _checksum(picture: Image.Image) -> list[int]:
