@@ -15,7 +15,7 @@ from thumbnails.clients.metadata import Metadata, RetryPolicy
 from thumbnails.clients.notifications import Queues
 from thumbnails.clients.storage import Storage
 from thumbnails.domain.events import ASSOCIATED, DISASSOCIATED, GENERATE, Queue, text_at
-from thumbnails.domain.structs import from_struct, to_struct
+from thumbnails.domain.structs import from_struct, from_value, to_struct
 from thumbnails.pb import event_consumer_pb2 as pb
 from thumbnails.pb.event_consumer_pb2_grpc import EventConsumerServiceStub
 from thumbnails.service.store import Store
@@ -27,7 +27,9 @@ def own_store(platform):
 
 
 def stored(store, address):
-    return {key: value for key, (value, _) in store.metadata.listing(address, "thumbnail_").items()}
+    return {
+        key: from_value(value) for key, (value, _) in store.metadata.listing(address, "thumbnail_").items()
+    }
 
 
 def as_value(data):

@@ -33,7 +33,7 @@ def metadata(shared_platform, proxy):
 def test_listing_and_batches_find_what_single_calls_wrote(metadata, path):
     address = f"file-storage://local{path}"
     etag = metadata.update(address, "ours_1", ONE)
-    assert metadata.listing(address, "ours_") == {"ours_1": (1, etag)}
+    assert metadata.listing(address, "ours_") == {"ours_1": (Value(number_value=1), etag)}
     assert metadata.delete_many([Removal(address, "ours_1", etag)]) == [None]
     assert metadata.get(address, "ours_1") == {}
 

@@ -19,7 +19,6 @@ from thumbnails.domain.eligibility import Eligibility
 from thumbnails.domain.events import STORAGE_CREATED, STORAGE_DELETED, GenerateMessage
 from thumbnails.domain.failures import Failure, FailureClass
 from thumbnails.domain.generated import Ownership
-from thumbnails.domain.structs import from_value
 from thumbnails.generation import Generation
 from thumbnails.service.announce import Announcer
 from thumbnails.service.associate import AssociationFailure, Associator
@@ -134,7 +133,7 @@ class Metadata:
     def update(self, where, key, value, etag=None):
         def effect():
             self._check(where, key, etag)
-            stored = self.on(where)[key] = Stored(from_value(value), f"e{next(self._numbers)}")
+            stored = self.on(where)[key] = Stored(value, f"e{next(self._numbers)}")
             return stored.etag
 
         return self._call(f"Update {where} {key}", effect)

@@ -9,6 +9,7 @@ from thumbnails.domain.entries import Entry
 from thumbnails.domain.generated import Ownership, survey
 from thumbnails.domain.orders import watched_spelling
 from thumbnails.domain.specification import Encoding, ImageSpecification, ManualSpecification
+from thumbnails.domain.structs import to_value
 from thumbnails.domain.template import DestinationTemplate
 
 SOURCE = "s3://b/a(1).png"
@@ -41,7 +42,9 @@ def test_only_what_the_template_renders_for_this_source_is_generated(changes, is
 
 def test_of_two_current_rivals_the_same_is_kept_in_any_order():
     rivals = [OURS, replace(OURS, specification=ImageSpecification(quality=200))]
-    generated = OWNERSHIP.of_entries(SOURCE, [Entry.parse(one.key(), one.to_fields(), "") for one in rivals])
+    generated = OWNERSHIP.of_entries(
+        SOURCE, [Entry.parse(one.key(), to_value(one.to_fields()), "") for one in rivals]
+    )
     forwards, backwards = (
         survey(listed, "v1", lambda _address: "t1") for listed in (generated, generated[::-1])
     )

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import parse_qs
 
 import grpc
@@ -13,7 +13,6 @@ from thumbnails.clients.credentials import Credential
 from thumbnails.clients.rpc import CallOptions, Client, Code, Result, RpcFailure
 from thumbnails.clients.storage import NO_CACHE
 from thumbnails.domain import address as addresses
-from thumbnails.domain.structs import from_value
 from thumbnails.pb import metadata_pb2 as pb
 from thumbnails.pb.metadata_pb2_grpc import MetadataServiceStub
 from thumbnails.telemetry.logs import log
@@ -30,7 +29,7 @@ class RetryPolicy:
 
 
 class Stored(NamedTuple):
-    value: Any
+    value: Value
     etag: str
 
 
@@ -148,7 +147,7 @@ class Metadata(Client):
 
 
 def _stored(value: pb.UserMetadataValue) -> Stored:
-    return Stored(from_value(value.value), value.etag)
+    return Stored(value.value, value.etag)
 
 
 def _entry_failure(result: pb.DeleteMetadataBatchResponseEntry) -> RpcFailure | None:
@@ -166,6 +165,6 @@ def _location(address: str) -> pb.ResourceLocation:
     url = addresses.parse(uri)
     if url and (not url.pathname or url.pathname.upper().endswith(("/", "%2F"))):
         return pb.ResourceLocation(folder_address={"uri": uri})
-    if url and "etag" in parse_qs(url.search.removeprefix("?"), keep_blank_values=True):
+    if url and url.search and "etag" in parse_qs(url.search.removeprefix("?"), keep_blank_values=True):
         return pb.ResourceLocation(resource_identity={"encoded_identity": uri})
     return pb.ResourceLocation(resource_address=uri)

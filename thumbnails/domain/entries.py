@@ -10,12 +10,12 @@ from google.protobuf import json_format
 from google.protobuf.struct_pb2 import Value
 
 from thumbnails.domain.association import THUMBNAIL_SIDE_KEY, Association, Resource, TargetType
-from thumbnails.domain.events import text_at
 from thumbnails.domain.specification import Crop, Encoding, ImageSpecification, Transform
 from thumbnails.domain.structs import from_value
 
 _KEY = re.compile(r"thumbnail_([0-9]{1,10})x([0-9]{1,10})_([^_]*)_.*", re.DOTALL)
 _TARGET_TYPES = {kind.value: kind for kind in TargetType}
+_NOTHING = Value()
 
 
 @dataclass(slots=True, eq=False)
@@ -27,37 +27,44 @@ class Entry:
     thumbnail: Resource
     target: Resource
     target_type: TargetType | None
-    specification: Any
+    # As stored: a gRPC reply takes it unconverted, and most other readers never look.
+    stored_specification: Value
     create_time: str | None
     # The value was JSON in a string, as early writers stored it.
     is_text: bool
     has_identity_field: bool
 
     @classmethod
-    def parse(cls, key: str, value: Any, etag: str) -> Self:
-        is_text = isinstance(value, str)
-        fields = _from_json(value) if is_text else value
-        fields = fields if isinstance(fields, dict) else {}
-        thumbnail = _resource(fields.get("thumbnail"))
+    def parse(cls, key: str, value: Value, etag: str) -> Self:
+        is_text = value.HasField("string_value")
+        field = (_from_json(value.string_value) if is_text else value).struct_value.fields.get
+        thumbnail, has_identity_field = _resource(field("thumbnail", _NOTHING))
         return cls(
             key,
             etag,
             thumbnail,
-            _resource(fields.get("association_target")),
-            _TARGET_TYPES.get(text_at(fields, "target_type")),
-            fields.get("specification"),
-            text_at(fields, "create_time") or None,
+            _resource(field("association_target", _NOTHING))[0],
+            _TARGET_TYPES.get(_text(field("target_type", _NOTHING))),
+            field("specification", _NOTHING),
+            _text(field("create_time", _NOTHING)) or None,
             is_text,
-            bool(thumbnail.address) and isinstance(fields["thumbnail"].get("resource_identity"), str),
+            has_identity_field and bool(thumbnail.address),
         )
+
+    @property
+    def specification(self) -> Any:
+        return from_value(self.stored_specification)
 
     @property
     def is_listable(self) -> bool:
         return self.has_identity_field and _KEY.fullmatch(self.key) is not None
 
+    def specified(self, name: str) -> str:
+        return _text(self.stored_specification.struct_value.fields.get(name, _NOTHING))
+
     def as_conversion(self) -> Association | None:
         """The association, if it claims to be a whole IMAGE_TO_IMAGE one."""
-        if text_at(self.specification, "type") != ImageSpecification.type:
+        if self.specified("type") != ImageSpecification.type:
             return None
         try:
             specification = ImageSpecification.from_fields(self.specification)
@@ -66,7 +73,7 @@ class Entry:
         return Association(self.thumbnail, self.target, self.target_type or TargetType.FILE, specification)
 
 
-def target_side_entries(listing: Mapping[str, tuple[Any, str]]) -> list[Entry]:
+def target_side_entries(listing: Mapping[str, tuple[Value, str]]) -> list[Entry]:
     """`listing` holds the value and etag of each `thumbnail_*` key on one address."""
     return [Entry.parse(key, *stored) for key, stored in listing.items() if key != THUMBNAIL_SIDE_KEY]
 
@@ -100,15 +107,24 @@ class Filter:
 
 
 def _specifies(entry: Entry, name: str, wanted: str | None) -> bool:
-    return wanted is None or (not entry.is_text and text_at(entry.specification, name).upper() == wanted)
+    return wanted is None or (not entry.is_text and entry.specified(name).upper() == wanted)
 
 
-def _resource(fields: Any) -> Resource:
-    return Resource(text_at(fields, "resource_address"), text_at(fields, "resource_identity") or None)
+def _text(value: Value) -> str:
+    """Trimmed. What is not a string reads as blank."""
+    return value.string_value.strip()
 
 
-def _from_json(text: str) -> Any:
-    # Read as protobuf, and shallow, so that it holds nothing that a gRPC reply could not carry.
+def _resource(value: Value) -> tuple[Resource, bool]:
+    """And whether it has a string for its identity, be it a blank one."""
+    field = value.struct_value.fields.get
+    identity = field("resource_identity", _NOTHING)
+    resource = Resource(_text(field("resource_address", _NOTHING)), _text(identity) or None)
+    return resource, identity.HasField("string_value")
+
+
+def _from_json(text: str) -> Value:
+    # Shallow, so that it holds nothing that a gRPC reply could not carry.
     with suppress(json_format.ParseError):
-        return from_value(json_format.Parse(text, Value(), max_recursion_depth=20))
-    return None
+        return json_format.Parse(text, Value(), max_recursion_depth=20)
+    return _NOTHING

@@ -33,3 +33,7 @@ def to_struct(data: dict[str, Any]) -> Struct:
     struct = Struct()
     struct.update(data)
     return struct
+
+
+def to_value(data: dict[str, Any]) -> Value:
+    return Value(struct_value=to_struct(data))

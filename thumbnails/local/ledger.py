@@ -9,7 +9,6 @@ from thumbnails.domain.entries import target_side_entries
 from thumbnails.domain.events import StorageEvent
 from thumbnails.domain.generated import Ownership
 from thumbnails.domain.specification import ImageSpecification
-from thumbnails.domain.structs import from_value
 from thumbnails.domain.template import DestinationTemplate
 from thumbnails.local.outcomes import Outcomes, Status
 from thumbnails.local.plan import Plan
@@ -89,9 +88,7 @@ class Ledger:
         listing = {key: each for key, each in stored.items() if key.startswith(KEY_PREFIX)}
         if len(listing) < len(self._specifications):
             return False
-        entries = target_side_entries(
-            {key: (from_value(each.value), each.etag) for key, each in listing.items()}
-        )
+        entries = target_side_entries({key: (each.value, each.etag) for key, each in listing.items()})
         identity = identity_of(address, self._catalog.etag_at(address) or "")
         generated = self._ownership.of_entries(address, entries)
         current = {one.specification for one in generated if one.is_current(identity, self._identity_on_disk)}

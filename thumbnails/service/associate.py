@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
-
-from google.protobuf.struct_pb2 import Value
 
 from thumbnails.clients.metadata import Removal, Stored
 from thumbnails.clients.rpc import CALL_ERRORS, CallError, Code, RpcFailure
 from thumbnails.domain import address
 from thumbnails.domain.association import THUMBNAIL_SIDE_KEY, Association, Resource, TargetType
+from thumbnails.domain.structs import to_value
 from thumbnails.service.announce import Announcer
 from thumbnails.service.errors import code_of
 from thumbnails.service.reconcile import Reconciler
@@ -61,7 +59,7 @@ def _canonical(association: Association) -> Association:
 def _write_both_sides(store: Store, association: Association) -> None:
     """The target's side goes first: nothing could ever find a thumbnail's side that was left alone."""
     target, key = association.target.address, association.key()
-    value = _value({**association.to_fields(), "create_time": datetime.now(UTC).isoformat()})
+    value = to_value({**association.to_fields(), "create_time": datetime.now(UTC).isoformat()})
     earlier = _earlier_entry(store, target, key)
     etag = store.metadata.update(target, key, value)
     try:
@@ -92,17 +90,11 @@ def _earlier_entry(store: Store, target: str, key: str) -> Stored | None:
 
 def _roll_back(store: Store, written: Removal, earlier: Stored | None) -> CallError | None:
     try:
-        if earlier and isinstance(earlier.value, dict):
-            store.metadata.update(written.address, written.key, _value(earlier.value), written.etag)
+        if earlier and earlier.value.HasField("struct_value"):
+            store.metadata.update(written.address, written.key, earlier.value, written.etag)
         else:
             store.metadata.delete(written)
     except CALL_ERRORS as error:
         # A changed etag means that the key is gone, or now somebody else's.
         return None if code_of(error) is Code.FAILED_PRECONDITION else error
     return None
-
-
-def _value(fields: dict[str, Any]) -> Value:
-    value = Value()
-    value.struct_value.update(fields)
-    return value

@@ -6,6 +6,7 @@ from thumbnails.clients.rpc import Code, RpcFailure
 from thumbnails.domain.association import Association, Resource, TargetType
 from thumbnails.domain.entries import Entry, Filter
 from thumbnails.domain.specification import ImageSpecification
+from thumbnails.domain.structs import to_value
 from thumbnails.service.errors import Reason, Refusal, callers_fault
 from thumbnails.service.store import Store
 from thumbnails.telemetry.logs import log
@@ -42,4 +43,4 @@ def fabricate(_store: Store, target_address: str, _wanted: Filter) -> list[Entry
         TargetType.FILE,
         ImageSpecification(),
     )
-    return [Entry.parse(association.key(), association.to_fields(), etag="")]
+    return [Entry.parse(association.key(), to_value(association.to_fields()), etag="")]

@@ -113,8 +113,8 @@ def add_entry(response: pb.GetThumbnailsResponse, target_address: str, entry: En
         thumbnail=entry.thumbnail.to_fields(),
         create_time=entry.create_time,
     )
-    if isinstance(entry.specification, dict):
-        listed.specification.update(entry.specification)
+    if entry.stored_specification.HasField("struct_value"):
+        listed.specification.CopyFrom(entry.stored_specification.struct_value)
 
 
 def _image_specification(
