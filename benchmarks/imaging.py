@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
@@ -10,18 +10,18 @@ from statistics import mean, median
 
 import click
 
-from benchmarks.imaging_peers import PEERS, ours, stock_libvips  # isort: skip  (it limits numpy's threads)
+from benchmarks.imaging_peers import PEERS, SIZES, ours, stock_libvips  # isort: skip  (it limits numpy's threads)
 
 import numpy as np
 import pyvips
 from PIL import Image
 
+from benchmarks import tables
 from benchmarks.corpus import class_of, corpus
 from thumbnails.domain.specification import Crop, Encoding, ImageSpecification, Size, Transform
 from thumbnails.imaging import alpha, colour
 from thumbnails.imaging.geometry import anchor, lay_out
 
-SIZES = (ImageSpecification(256, 256), ImageSpecification(512, 512))
 _VARIATIONS = {
     **{
         transform.value: {"transform_type": transform, "crop_strategy": Crop.CENTER}
@@ -42,12 +42,12 @@ _VARIATIONS = {
 
 
 @click.command()
-@click.argument("tables", nargs=-1, type=click.Choice(["main", "held-out", "variations"]))
+@click.argument("names", nargs=-1, type=click.Choice(["main", "held-out", "variations"]))
 @click.option("--repeats", default=3, show_default=True)
-def main(tables: tuple[str, ...], repeats: int) -> None:
+def main(names: tuple[str, ...], repeats: int) -> None:
     """Print the named tables, or all three, as Markdown."""
-    for table in tables or ("main", "held-out", "variations"):
-        print(f"\n### {table}\n")
+    for table in names or ("main", "held-out", "variations"):
+        print(f"\n### Imaging, {table}")
         if table == "variations":
             _variations(repeats)
         else:
@@ -82,11 +82,11 @@ def _peers_on(name: str, repeats: int) -> None:
     rows = dict(sorted(classes.items())) | {
         "**Mean**": [times for each in classes.values() for times in each]
     }
-    _header(["CPU ms a source", "Files", *PEERS, "Stock / ours", "Tuned / ours"])
+    tables.header(["CPU ms a source", "Files", *PEERS, "Stock / ours", "Tuned / ours"])
     for label, files in rows.items():
         means = {peer: mean(times[peer] for times in files) for peer in PEERS}
         ratios = (means[peer] / means["thumbnails"] for peer in ("Stock libvips", "Tuned libvips"))
-        _row(
+        tables.row(
             [
                 label,
                 len(files),
@@ -94,8 +94,8 @@ def _peers_on(name: str, repeats: int) -> None:
                 *(f"{ratio:.2f}x" for ratio in ratios),
             ]
         )
-    _row(["Output, mean KB", "", *(f"{mean(each):.0f}" for each in kilobytes.values()), "", ""])
-    _row(
+    tables.row(["Output, mean KB", "", *(f"{mean(each):.0f}" for each in kilobytes.values()), "", ""])
+    tables.row(
         [
             "PSNR dB, median / least",
             "",
@@ -130,7 +130,7 @@ def _psnr(
 
 def _variations(repeats: int) -> None:
     sources = _unusual_sources()
-    _header(["Stock libvips / ours", *sources])
+    tables.header(["Stock libvips / ours", *sources])
     for label, changes in _VARIATIONS.items():
         specifications = [replace(each, **changes) for each in SIZES]  # type: ignore[arg-type]
         ratios = []
@@ -142,7 +142,7 @@ def _variations(repeats: int) -> None:
             }
             times = _race(contenders, 1 if "64 MP" in name else repeats)
             ratios.append(f"{times['stock'] / times['ours']:.1f}x")
-        _row([label, *ratios])
+        tables.row([label, *ratios])
 
 
 def _unusual_sources() -> dict[str, bytes]:
@@ -161,15 +161,6 @@ def _unusual_sources() -> dict[str, bytes]:
         "64 MP JPEG": huge.write_to_buffer(".jpg", keep="none"),
         "64 MP PNG": huge.write_to_buffer(".png", compression=4, filter="up", keep="none"),
     }
-
-
-def _header(cells: list[str]) -> None:
-    _row(cells)
-    _row(["---", *["--:"] * (len(cells) - 1)])
-
-
-def _row(cells: Iterable[object]) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from thumbnails.imaging.geometry import lay_out
 
 Peer = Callable[[bytes, Sequence[ImageSpecification]], list[bytes]]
 
+SIZES = (ImageSpecification(256, 256), ImageSpecification(512, 512))
 # With it, a repeated source would not be decoded again.
 pyvips.cache_set_max(0)
 _NO_LIMIT = 10_000_000

@@ -9,7 +9,7 @@ from functools import partial
 import click
 from celery import Celery
 
-from benchmarks.imaging_peers import ours, stock_libvips  # isort: skip  (it limits numpy's threads)
+from benchmarks.imaging_peers import SIZES, ours, stock_libvips  # isort: skip  (it limits numpy's threads)
 
 from benchmarks import tables, usage
 from benchmarks.corpus import corpus
@@ -17,10 +17,8 @@ from benchmarks.rig import Rig
 from tests.support.processes import Process, free_port
 from thumbnails.domain.association import Resource
 from thumbnails.domain.orders import plan
-from thumbnails.domain.specification import ImageSpecification
 from thumbnails.domain.template import DestinationTemplate
 
-SIZES = (ImageSpecification(256, 256), ImageSpecification(512, 512))
 _OURS = "thumbnails"
 # Enough that the last few sources, which leave a slot idle, count for little.
 _COPIES = {_OURS: 4, "Stock libvips": 2, "Plain Pillow": 1}

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import click
 import httpx
-import psutil
 from PIL import Image
 
+from benchmarks import usage
 from tests.support.platform import Platform
 from tests.support.processes import THUMBNAILS, Process, clean_environment, free_port
 from tests.support.waiting import wait_until
@@ -24,7 +24,6 @@ from thumbnails.clients.storage import Storage
 from thumbnails.local.storage.addresses import THUMBNAILS as THUMBNAIL_ROOT
 
 SIZES = (256, 512)
-MIB = 1024 * 1024
 MOST_GROWTH_MIB = 10
 # The shortest waits that the settings allow, so that the run takes minutes and not hours.
 QUICK = {
@@ -71,10 +70,7 @@ class Deployment(ExitStack):
         return sum(map(self.platform.queue_length, self.platform.queue_ids()))
 
     def watched_memory_mib(self) -> float:
-        """Private memory: a share of the libraries would rise and fall as the other processes come and go."""
-        worker = self.processes["worker 0"]
-        family = [psutil.Process(worker.pid), *worker.descendants()]
-        return sum(each.memory_info().rss - each.memory_info().shared for each in family) / MIB
+        return usage.heap_mib(self.processes["worker 0"].pid)
 
     def replay_dead_letters(self) -> None:
         environment = clean_environment(**self.environment)
