@@ -5,7 +5,9 @@ import zlib
 from io import BytesIO
 
 import numpy as np
-from PIL import Image
+import pyvips
+import tifffile
+from PIL import Image, ImageCms
 
 from thumbnails.domain.conversion import ConversionOptions
 from thumbnails.domain.failures import Failure
@@ -13,6 +15,7 @@ from thumbnails.domain.formats import installed_formats
 from thumbnails.domain.specification import ImageSpecification
 from thumbnails.imaging import render, thumbnail
 
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 EVERY_FORMAT = ConversionOptions(formats=installed_formats())
 # What a camera does to an upright scene before it stores it under each orientation.
 AS_STORED = {
@@ -92,3 +95,26 @@ def psnr(first, second):
 
 def mean_colour(picture):
     return tuple(np.asarray(picture.convert("RGB")).mean(axis=(0, 1)))
+
+
+def tiff(samples, **options):
+    tifffile.imwrite(output := BytesIO(), samples, **options)
+    return output.getvalue()
+
+
+def through_profile(picture, name):
+    """The picture as libvips converts it to one of its built-in profiles, which it then carries."""
+    return pyvips.Image.new_from_array(np.asarray(picture), interpretation="srgb").icc_transform(
+        name, input_profile="srgb"
+    )
+
+
+def linear_grey_profile():
+    table = struct.pack(">I4sII", 1, b"kTRC", 144, 16) + b"curv" + struct.pack(">IIHH", 0, 1, 256, 0)
+    return struct.pack(">I", 160) + SRGB[4:16] + b"GRAY" + SRGB[20:128] + table
+
+
+def linear_rgb_profile():
+    """sRGB, whose one curve is given the type that has only an exponent, and 1 for it."""
+    start = SRGB.index(b"para") + 8
+    return SRGB[:start] + struct.pack(">HHI", 0, 0, 1 << 16) + SRGB[start + 8 :]

@@ -28,6 +28,7 @@ KINDS = [
     ("RGBA", "ICO", {"sizes": [(48, 48)], "bitmap_format": "bmp"}),
     ("RGB", "AVIF", {"speed": 10}),
     ("RGB", "TGA", {"compression": "tga_rle"}),
+    ("RGBA", "DDS", {}),
     ("RGBA", "DDS", {"pixel_format": "DXT5"}),
 ]
 every_kind = pytest.mark.parametrize(("mode", "file_format", "options"), KINDS, ids=str)
@@ -68,6 +69,35 @@ def test_a_jpeg_cut_at_any_marker_is_truncated():
         for end in range(source.index(b"\xff\xda") + 20, len(source) - 2):
             if source[end] == 0xFF and source[end + 1]:
                 assert "truncated" in refusal(source[:end]).reason
+
+
+def test_a_truncated_ycck_jpeg_is_not_saved_by_an_end_marker():
+    source = saved(noise(64, 64).convert("CMYK"), "JPEG").replace(
+        b"Adobe\0d\0\0\0\0\0", b"Adobe\0d\0\0\0\0\2"
+    )
+    assert b"Adobe\0d\0\0\0\0\2" in source
+    assert "truncated" in refusal(source[: len(source) // 2] + b"\xff\xd9").reason
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("subsampling", [0, 1, 2])
+@pytest.mark.parametrize("filler", [b"", bytes(900)], ids=["cut out", "zeroed"])
+def test_a_jpeg_that_lost_its_middle_is_refused(mode, subsampling, filler):
+    source = saved(noise(101, 67).convert(mode), "JPEG", subsampling=subsampling, restart_marker_blocks=2)
+    middle = len(source) // 2
+    assert thumbnail(source)
+    assert "missing" in refusal(source[:middle] + filler + source[middle + 900 :]).reason
+
+
+def test_a_jpeg_with_a_scan_for_each_component_needs_them_all():
+    grey = saved(noise(16, 16).convert("L"), "JPEG")
+    frame, scan = grey.index(b"\xff\xc0"), grey.index(b"\xff\xda")
+    header = grey[:frame] + struct.pack(">HHBHHB", 0xFFC0, 17, 8, 16, 16, 3) + b"\1\x11\0\2\x11\0\3\x11\0"
+    scans = [grey[scan : scan + 5] + bytes([component]) + grey[scan + 6 : -2] for component in (1, 2, 3)]
+    start = header + grey[frame + 13 : scan]
+    assert thumbnail(start + b"".join(scans))
+    for ending in (b"", b"\xff\xd9"):
+        assert "truncated" in refusal(start + b"".join(scans[:2]) + ending).reason
 
 
 @pytest.mark.parametrize(("colour_type", "row_bytes"), [(2, 30), (4, 20)])

@@ -6,41 +6,24 @@ from io import BytesIO
 
 import numpy as np
 import pytest
-import pyvips
-import tifffile
-from PIL import Image, ImageCms, PngImagePlugin
+from PIL import Image, PngImagePlugin
 
 from tests.imaging.pictures import (
+    SRGB,
+    linear_grey_profile,
+    linear_rgb_profile,
     made,
     mean_colour,
     noise,
     png,
     psnr,
-    refusal,
     saved,
     saved_turned,
     scene,
+    through_profile,
+    tiff,
     unscaled,
 )
-
-SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-
-
-def through_profile(picture, name):
-    """The picture as libvips converts it to one of its built-in profiles, which it then carries."""
-    return pyvips.Image.new_from_array(np.asarray(picture), interpretation="srgb").icc_transform(
-        name, input_profile="srgb"
-    )
-
-
-def linear_grey_profile():
-    table = struct.pack(">I4sII", 1, b"kTRC", 144, 16) + b"curv" + struct.pack(">IIHH", 0, 1, 256, 0)
-    return struct.pack(">I", 160) + SRGB[4:16] + b"GRAY" + SRGB[20:128] + table
-
-
-def tiff(samples, **options):
-    tifffile.imwrite(output := BytesIO(), samples, **options)
-    return output.getvalue()
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -123,40 +106,6 @@ def test_colour_keys_and_palettes_give_transparency(bits, colour_type, row, chun
     assert unscaled(png(2, 1, bits, colour_type, [row], **chunks)).getchannel("A").tobytes() == b"\0\xff"
 
 
-@pytest.mark.parametrize("layout", [{}, {"bigtiff": True, "byteorder": ">"}, {"tile": (32, 32)}], ids=str)
-@pytest.mark.parametrize("compression", [None, "zlib"])
-@pytest.mark.parametrize("planar", ["contig", "separate"])
-@pytest.mark.parametrize("bits", [8, 16])
-@pytest.mark.parametrize("mode", ["L", "LA", "RGB", "RGBA"])
-def test_tiff_layouts(mode, bits, planar, compression, layout):
-    picture = scene(mode="RGBA").convert(mode)
-    samples = np.asarray(picture, f"uint{bits}") * (257 if bits == 16 else 1)
-    options = {"photometric": "rgb" if "RGB" in mode else "minisblack", "compression": compression, **layout}
-    if mode != "L":
-        options |= {"planarconfig": planar, "extrasamples": ["unassalpha"] * ("A" in mode)}
-        samples = np.moveaxis(samples, 2, 0) if planar == "separate" else samples
-    if (mode, planar) == ("LA", "separate"):
-        assert "separate planes" in refusal(tiff(samples, **options)).reason
-    else:
-        assert psnr(unscaled(tiff(samples, **options)), picture) > 50
-
-
-@pytest.mark.parametrize(
-    ("samples", "options"),
-    [
-        (np.array([[0, 0.5, 1]], np.float32), {}),
-        (np.array([[-20, 990, 2000]], np.float32), {}),
-        (np.array([[-100, 1, 100]], np.int16), {}),
-        (np.array([[0, 2**31, 2**32 - 1]], np.uint32), {}),
-        (np.array([[65535, 32767, 0]], np.uint16), {"photometric": "miniswhite"}),
-    ],
-)
-def test_wide_grey_tiff_samples_span_black_to_white(samples, options):
-    assert list(unscaled(tiff(samples, **options)).convert("L").tobytes()) == pytest.approx(
-        [0, 128, 255], abs=1
-    )
-
-
 @pytest.mark.parametrize(
     ("mode", "file_format", "options"),
     [
@@ -228,3 +177,44 @@ def test_a_reduced_progressive_jpeg_matches_its_baseline_twin(options, mode, qua
 
 def test_a_png_with_all_its_pixels_is_read_without_its_end():
     assert psnr(unscaled(saved(scene(), "PNG")[:-12]), scene()) > 90
+
+
+@pytest.mark.parametrize("is_compressed", [False, True])
+def test_a_pngs_orientation_may_be_in_a_text_chunk(is_compressed):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    text, block = PngImagePlugin.PngInfo(), exif.tobytes()
+    text.add_text(
+        "Raw profile type exif", f"\nexif\n{len(block):8}\n{block.hex(chr(10), 8)}\n", is_compressed
+    )
+    stored = scene().transpose(Image.Transpose.ROTATE_90)
+    assert psnr(unscaled(saved(stored, "PNG", pnginfo=text)), scene()) > 90
+
+
+def test_a_bitmaps_profile_is_applied():
+    wide = through_profile(scene(), "p3")
+    pixels, profile = wide.numpy()[::-1, :, ::-1].tobytes(), wide.get("icc-profile-data")
+    header = struct.pack("<IiiHH40x4s52xII4x", 124, 96, 64, 1, 24, b"DEBM", 124 + len(pixels), len(profile))
+    assert psnr(unscaled(struct.pack("<2s8xI", b"BM", 138) + header + pixels + profile), scene()) > 38
+
+
+@pytest.mark.parametrize("file_format", ["PNG", "TIFF"])
+@pytest.mark.parametrize(("mode", "colour_type"), [("L", 0), ("LA", 4), ("RGB", 2), ("RGBA", 6)])
+def test_16_linear_bits_keep_their_shadows(file_format, mode, colour_type):
+    shadows = Image.frombytes("L", (10, 1), bytes(range(10))).convert(mode)
+    if "A" in mode:
+        shadows.putalpha(100)
+    samples = np.asarray(shadows) * 257.0
+    (samples[..., :-1] if "A" in mode else samples)[:] /= 12.92
+    samples = samples.round().astype(">u2")
+    profile = linear_rgb_profile() if "RGB" in mode else linear_grey_profile()
+    if file_format == "PNG":
+        source = png(10, 1, 16, colour_type, [samples.tobytes()], iCCP=b"a\0\0" + zlib.compress(profile))
+    else:
+        source = tiff(
+            samples,
+            photometric="rgb" if "RGB" in mode else "minisblack",
+            extrasamples=["unassalpha"] * ("A" in mode),
+            iccprofile=profile,
+        )
+    assert np.allclose(unscaled(source).convert("RGBA"), shadows.convert("RGBA"), atol=1)

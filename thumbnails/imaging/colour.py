@@ -34,6 +34,14 @@ def to_srgb(picture: Image.Image, profile: bytes | None, space: ColourSpace) -> 
     return picture if picture.mode in ("RGB", "RGBA") else picture.convert("RGB")
 
 
+def is_linear(profile: bytes | None, space: ColourSpace) -> bool:
+    """Then 8 bits would hold too few shades of the shadows, and deeper samples must be converted first."""
+    if space is ColourSpace.CMYK:
+        return False
+    middle = Image.new("L", (1, 1), 128).convert("L" if space is ColourSpace.GREY else "RGB")
+    return to_srgb(middle, profile, space).tobytes()[1] > 170
+
+
 # A folder of photos shares a profile or two, and preparing one takes longer than applying it.
 @lru_cache(maxsize=4)
 def _conversion(profile: bytes, space: ColourSpace, mode: str) -> _Conversion | None:

@@ -12,7 +12,7 @@ from thumbnails.imaging.pipeline import render
 
 
 def thumbnail(
-    source: bytes | str | PathLike[str],
+    source: bytes | bytearray | memoryview | str | PathLike[str],
     size: int | tuple[int, int] = 256,
     *,
     format: str = "png",
@@ -34,7 +34,9 @@ def thumbnail(
     specification = ImageSpecification(width, height, *choices, quality, preserve_aspect_ratio)
     specification.check_ranges()
     options = options or ConversionOptions(DESKTOP_BOUNDS, installed_formats())
-    content = source if isinstance(source, bytes) else read_source(Path(source), options.bounds)
+    content = (
+        read_source(Path(source), options.bounds) if isinstance(source, str | PathLike) else bytes(source)
+    )
     (result,) = render(content, [specification], options)
     if isinstance(result, Failure):
         raise result

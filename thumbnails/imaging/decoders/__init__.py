@@ -29,8 +29,8 @@ _OPENERS = {
     "JXL": "jxl:JpegXl",
     "EXR": "radiance:Exr",
     "HDR": "radiance:Hdr",
-    "DDS": "pillow:Dds",
-    "PSD": "pillow:Psd",
+    "DDS": "dds:open_texture",
+    "PSD": "psd:Psd",
     "TGA": "pillow:Tga",
 }
 

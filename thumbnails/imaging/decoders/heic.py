@@ -4,6 +4,7 @@ import pi_heif
 from PIL import Image
 
 from thumbnails.domain.specification import Size
+from thumbnails.imaging.decoders.nclx import named_profile
 from thumbnails.imaging.decoders.source import Source
 
 pi_heif.options.DECODE_THREADS = 1
@@ -17,11 +18,13 @@ class Heic(Source):
         self.content = content
         header = pi_heif.open_heif(content)
         self.size = Size(*header.size)
-        self.profile = header.info.get("icc_profile")
+        self.profile = header.info.get("icc_profile") or named_profile(content)
         self.has_alpha = header.has_alpha
 
     def decode(self, reduction: int) -> Image.Image:
         file = pi_heif.open_heif(self.content)
         data = file.data
-        picture = Image.frombytes(file.mode, file.size, data, "raw", file.mode, file.stride)
+        # Grey of more than 8 bits is the one kind that is not reduced for us.
+        mode, raw_mode = ("L", "L;16") if file.mode == "I;16" else (file.mode, file.mode)
+        picture = Image.frombytes(mode, file.size, data, "raw", raw_mode, file.stride)
         return picture if picture.mode in ("L", "RGB", "RGBA") else picture.convert("RGBA")

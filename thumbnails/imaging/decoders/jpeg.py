@@ -3,6 +3,7 @@
 libjpeg paints grey whatever a file lacks and only warns, and Pillow drops the warning. So we look for ourselves.
 """
 
+import math
 import zlib
 from typing import cast
 
@@ -14,7 +15,8 @@ from thumbnails.imaging.decoders.pillow import PillowSource
 from thumbnails.imaging.geometry import area
 
 _END = b"\xff\xd9"
-_MISSING_PIXEL = {"L": 128, "RGB": (128, 128, 128), "CMYK": (127, 127, 127, 127)}
+# In grey, RGB, CMYK and YCCK.
+_MISSING_PIXELS = (128, (128, 128, 128), (127, 127, 127, 127), (128, 128, 128, 127))
 # Bytes that pass for pixel data, between all the restart markers that a decoder could be waiting for.
 _NOISE = b"".join(bytes(range(37, 255, 3)) * 4 + bytes((0xFF, 0xD0 + number)) for number in range(8))
 # For the first horizontal and vertical frequency together. Photographs then stay at 49 dB or more.
@@ -31,6 +33,7 @@ class Jpeg(PillowSource):
         self._is_progressive = "progressive" in header.info
         # Pillow has stopped reading just after the first scan's header. Previews lie before it.
         self._first_scan = content.rfind(b"\xff\xda", 0, header.fp.tell() if header.fp else 0)
+        self._has_one_scan = not self._is_progressive and content[self._first_scan + 4] == len(header.layer)
 
     def reduction_within(self, most: int) -> int:
         return next(reduction for reduction in (8, 4, 2, 1) if reduction <= min(most, *self.size))
@@ -42,21 +45,29 @@ class Jpeg(PillowSource):
     def decoding_bytes(self, reduction: int) -> int:
         pixels = area(self.size)
         # With more than one scan, every coefficient is held until the last, whatever the reduction.
-        has_one_scan = not self._is_progressive and self.content[self._first_scan + 4] == len(self._sampling)
-        coefficients = 0 if has_one_scan else 2 * pixels * sum(self._sampling) // max([1, *self._sampling])
+        coefficients = (
+            0 if self._has_one_scan else 2 * pixels * sum(self._sampling) // max([1, *self._sampling])
+        )
         return 2 * len(self.content) + coefficients + 4 * pixels // reduction**2 + pixels
 
     def decode(self, reduction: int) -> Image.Image:
         content = self.content
-        if not content.endswith(_END) and content.find(_END, self._first_scan) < 0:
-            if not self._has_every_scan():
-                raise ValueError("it is truncated: its last scans are missing")
+        has_end = content.endswith(_END) or content.find(_END, self._first_scan) >= 0
+        has_every_scan = self._has_one_scan or jpeg_scans.are_complete(
+            content, self._first_scan, len(self._sampling)
+        )
+        # A progressive file may leave out detail on purpose.
+        if not (has_every_scan or (has_end and self._is_progressive)):
+            raise ValueError("it is truncated: its last scans are missing")
+        if self._lacks_restart_intervals():
+            raise ValueError("it is truncated or damaged: pixel data is missing")
+        if not has_end:
             # A download that stopped can leave the rest of its space as zeros, or half of a marker.
             content = content.rstrip(b"\0") if content.endswith(bytes(64)) else content.removesuffix(_END[:1])
             self._require_every_pixel(content)
             return self._load(self._needed_at(reduction, content + _END), reduction)
         picture = self._load(self._needed_at(reduction, content), reduction)
-        if picture.getpixel((-1, -1)) == _MISSING_PIXEL[picture.mode] or not self._has_every_scan():
+        if picture.getpixel((-1, -1)) in _MISSING_PIXELS or not has_every_scan:
             self._require_every_pixel(content[: content.find(_END, self._first_scan)])
         return picture
 
@@ -73,10 +84,16 @@ class Jpeg(PillowSource):
         if plain != noisy:
             raise ValueError("it is truncated: pixel data is missing")
 
-    def _has_every_scan(self) -> bool:
-        return not self._is_progressive or jpeg_scans.are_complete(
-            self.content, self._first_scan, len(self._sampling)
-        )
+    def _lacks_restart_intervals(self) -> bool:
+        """Where data is lost in the middle, libjpeg leaves a grey band and goes on at the next restart marker."""
+        if not (
+            self._has_one_scan and (interval := jpeg_scans.restart_interval(self.content, self._first_scan))
+        ):
+            return False
+        layers = cast(JpegImageFile, self.header).layer
+        unit = [8 * max(layer[axis] for layer in layers) if len(layers) > 1 else 8 for axis in (1, 2)]
+        units = math.ceil(self.size.width / unit[0]) * math.ceil(self.size.height / unit[1])
+        return jpeg_scans.restarts(self.content, self._first_scan) < math.ceil(units / interval) - 1
 
     def _needed_at(self, reduction: int, content: bytes) -> bytes:
         """Only the coarsest detail outlasts a reduction. If its steps are fine, their last bit cannot be seen."""

@@ -28,8 +28,8 @@ def opened(content: bytes, extension: str) -> Iterator[Any]:
             reader.close()
 
 
-def read(reader: Any, channels: int, sample_type: str) -> NDArray[Any]:
-    samples: NDArray[Any] | None = reader.read_image(0, 0, 0, channels, sample_type)
+def read(reader: Any, channels: int, sample_type: str, first: int = 0) -> NDArray[Any]:
+    samples: NDArray[Any] | None = reader.read_image(0, 0, first, first + channels, sample_type)
     if samples is None:
         raise ValueError(reader.geterror())
     return samples

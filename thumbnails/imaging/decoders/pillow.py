@@ -1,6 +1,8 @@
 """Sources that Pillow reads."""
 
 import pkgutil
+import struct
+from collections.abc import Mapping
 from io import BytesIO
 from typing import ClassVar
 
@@ -11,7 +13,7 @@ from thumbnails.imaging import alpha, orientation
 from thumbnails.imaging.colour import ColourSpace
 from thumbnails.imaging.decoders.source import Source
 
-_GREY_MODES = ("1", "L", "LA", "I", "F", "I;16", "I;16B", "I;16L")
+_GREY_MODES = ("1", "L", "LA", "La", "I", "F", "I;16", "I;16B", "I;16L")
 
 
 class PillowSource(Source):
@@ -42,6 +44,8 @@ class PillowSource(Source):
 
     def plain(self, file: ImageFile.ImageFile) -> Image.Image:
         file.load()
+        if file.mode == "La":
+            return file.convert("LA").convert("RGBA")
         if file.has_transparency_data:
             return file if file.mode == "RGBA" else file.convert("RGBA")
         if file.mode in ("L", "RGB", "CMYK"):
@@ -74,24 +78,27 @@ class Bmp(PillowSource):
     reader = "BmpImagePlugin:BmpImageFile"
     ignores_empty_alpha = True
 
+    def __init__(self, content: bytes) -> None:
+        super().__init__(content)
+        # Only the header of version 5 can embed a profile.
+        if content[14] == 124 and content[70:74] == b"DEBM":
+            start, length = struct.unpack_from("<II", content, 126)
+            self.profile = content[14 + start : 14 + start + length]
+
 
 class Tga(PillowSource):
     reader = "TgaImagePlugin:TgaImageFile"
     ignores_empty_alpha = True
 
+    def open(self, content: bytes) -> ImageFile.ImageFile:
+        file = super().open(content)
+        # In a 16-bit pixel a set top bit means opaque. Pillow reads it the other way.
+        return with_raw_modes(file, {"BGRA;15Z": "BGRA;15"})
 
-class Dds(PillowSource):
-    reader = "DdsImagePlugin:DdsImageFile"
-    ignores_empty_alpha = True
-    working_bytes_per_pixel = 12
 
-
-class Psd(PillowSource):
-    """The flattened picture that the file carries beside its layers."""
-
-    reader = "PsdImagePlugin:PsdImageFile"
-
-    def __init__(self, content: bytes) -> None:
-        if (bits := int.from_bytes(content[22:24])) > 8:
-            raise ValueError(f"it has {bits} bits a channel, and only 8 are supported")
-        super().__init__(content)
+def with_raw_modes(file: ImageFile.ImageFile, corrections: Mapping[str, str]) -> ImageFile.ImageFile:
+    """Changes how Pillow will unpack the samples of a file that it has opened."""
+    for index, tile in enumerate(file.tile):
+        if isinstance(tile.args, tuple) and tile.args[0] in corrections:
+            file.tile[index] = tile._replace(args=(corrections[tile.args[0]], *tile.args[1:]))
+    return file

@@ -12,7 +12,7 @@ import kornia_rs
 from PIL import Image
 
 from thumbnails.domain.specification import Size
-from thumbnails.imaging import orientation, png_chunks
+from thumbnails.imaging import colour, orientation, png_chunks
 from thumbnails.imaging.colour import ColourSpace
 from thumbnails.imaging.decoders.samples import as_picture
 from thumbnails.imaging.decoders.source import Source
@@ -21,24 +21,29 @@ _GREY_TYPES, _ALPHA_TYPES = (0, 4), (4, 6)
 _KORNIA_MODES = {0: "mono", 2: "rgb", 6: "rgba"}
 _PALETTE_TYPE = 3
 _MAX_PROFILE_BYTES = 8 << 20
+# Where ImageMagick, GIMP and Exiv2 put EXIF before PNG had a chunk for it.
+_EXIF_AS_TEXT = (b"Raw profile type exif\0", b"Raw profile type APP1\0")
 
 
 class Png(Source):
     def __init__(self, content: bytes) -> None:
         self.content = content
-        # The span of each kind of chunk that we read. Text, however much, is never looked at.
+        # The span of each kind of chunk that we read. Other text, however much, is never looked at.
         self._chunks: dict[bytes, png_chunks.Chunk] = {}
+        exif_text = None
         for chunk in png_chunks.walk(content):
             if chunk.kind == b"IDAT" and b"IDAT" in self._chunks:
                 self._chunks[b"IDAT"] = png_chunks.Chunk(b"IDAT", self._chunks[b"IDAT"].start, chunk.end)
             elif chunk.kind in (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"iCCP", b"eXIf"):
                 self._chunks.setdefault(chunk.kind, chunk)
+            elif content.startswith(_EXIF_AS_TEXT, chunk.start + 8):
+                exif_text = chunk
         if len(self._body(b"IHDR")) != 13:
             raise ValueError("its header is missing or truncated")
         width, height, bits, kind, is_interlaced = struct.unpack(">IIBBxx?", self._body(b"IHDR"))
         self.size = Size(width, height)
-        self.orientation = orientation.from_exif(self._body(b"eXIf"))
-        self.profile = _inflate_profile(self._body(b"iCCP"))
+        self.orientation = orientation.from_exif(self._body(b"eXIf") or _exif_in(exif_text, content))
+        self.profile = _inflated(self._body(b"iCCP")) or None
         self.colour_space = ColourSpace.GREY if kind in _GREY_TYPES else ColourSpace.RGB
         self.has_alpha = kind in _ALPHA_TYPES or b"tRNS" in self._chunks
         self.bytes_per_sample = 2 if bits == 16 else 1
@@ -60,7 +65,10 @@ class Png(Source):
         from thumbnails.imaging.decoders import vips
 
         pixels_only = self._rebuilt(self._body(b"IHDR"), b"PLTE", b"tRNS", b"IDAT")
-        return vips.picture_of(vips.load("pngload", pixels_only, fail_on="error"))
+        image = vips.load("pngload", pixels_only, fail_on="error")
+        if self.profile and self.bytes_per_sample == 2 and colour.is_linear(self.profile, self.colour_space):
+            image, self.profile = vips.in_srgb(image, self.profile), None
+        return vips.picture_of(image)
 
     def _by_kornia(self, content: bytes, mode: str) -> Image.Image:
         return as_picture(
@@ -85,8 +93,18 @@ class Png(Source):
         return b"".join((png_chunks.SIGNATURE, png_chunks.pack(b"IHDR", header), *parts, png_chunks.END))
 
 
-def _inflate_profile(body: bytes) -> bytes | None:
+def _inflated(body: bytes) -> bytes:
+    """What follows a chunk's keyword and its compression method."""
     try:
         return zlib.decompressobj().decompress(body.partition(b"\0")[2][1:], _MAX_PROFILE_BYTES)
     except zlib.error:
-        return None
+        return b""
+
+
+def _exif_in(text: png_chunks.Chunk | None, content: bytes) -> bytes | None:
+    """The text has an empty line, a name and a length, and then lines of hex."""
+    if text:
+        body = _inflated(text.body(content)) if text.kind == b"zTXt" else text.body(content)
+        with suppress(ValueError):
+            return bytes.fromhex(body.split(b"\n", 3)[-1].decode())
+    return None

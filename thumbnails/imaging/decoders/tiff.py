@@ -9,14 +9,22 @@ from PIL import ExifTags, Image, ImageChops, ImageFile
 from PIL import TiffImagePlugin as tags
 
 from thumbnails.domain.specification import Size
-from thumbnails.imaging import orientation
-from thumbnails.imaging.decoders.pillow import PillowSource
+from thumbnails.imaging import colour, orientation
+from thumbnails.imaging.decoders.pillow import PillowSource, with_raw_modes
 from thumbnails.imaging.decoders.samples import measurements_as_bytes
 from thumbnails.imaging.decoders.source import Source
 from thumbnails.imaging.geometry import area
 
 _WHITE_IS_ZERO = 0
 _SEPARATE_PLANES = 2
+_JPEG = 7
+_GDAL_NO_DATA = 42113
+# libtiff hands over samples in this machine's byte order. Pillow would swap these again.
+_NATIVE = {"F;32BF": "F;32NF", "I;16BS": "I;16NS", "I;32BS": "I;32NS"}
+
+# Grey in 64-bit floats, which is what numpy saves unless told otherwise.
+for _byte_order in (tags.II, tags.MM):
+    tags.OPEN_INFO.setdefault((_byte_order, 1, (3,), 1, (64,), ()), ("F", "F;64NF"))
 
 
 def open_tiff(content: bytes) -> Source:
@@ -27,11 +35,27 @@ def open_tiff(content: bytes) -> Source:
     ):
         # Both libraries would garble it without a word.
         raise ValueError("grey and alpha in separate planes are not supported; save it interleaved")
+    if directory.get(tags.COMPRESSION) == _JPEG:
+        _require_whole_jpegs(content, directory)
     with suppress(SyntaxError, OSError, ValueError, KeyError):
-        return Tiff(content)
-    from thumbnails.imaging.decoders.vips import UnusualTiff
+        source = Tiff(content)
+        if source.bytes_per_sample != 2 or not colour.is_linear(source.profile, source.colour_space):
+            return source
+    from thumbnails.imaging.decoders.unusual_tiff import UnusualTiff
 
-    return UnusualTiff(content)
+    return UnusualTiff(content, directory.get(tags.EXTRASAMPLES, ()))
+
+
+def _require_whole_jpegs(content: bytes, directory: tags.ImageFileDirectory_v2) -> None:
+    """Where a copy stopped and left zeros, libtiff would only warn, and paint the rest grey."""
+    starts = directory.get(tags.TILEOFFSETS) or directory.get(tags.STRIPOFFSETS, ())
+    lengths = directory.get(tags.TILEBYTECOUNTS) or directory.get(tags.STRIPBYTECOUNTS, ())
+    for start, length in zip(starts, lengths, strict=False):
+        if (
+            content.endswith(bytes(16), start, start + length)
+            and content.rfind(b"\xff\xd9", start, start + length) < 0
+        ):
+            raise ValueError("it is truncated: pixel data is missing")
 
 
 def _first_directory(content: bytes) -> tags.ImageFileDirectory_v2:
@@ -71,7 +95,7 @@ class Tiff(PillowSource):
         # Pillow's own reader for uncompressed files garbles 16-bit planes, and leaves missing strips black.
         previous, tags.READ_LIBTIFF = tags.READ_LIBTIFF, True
         try:
-            return super().open(content)
+            return with_raw_modes(super().open(content), _NATIVE)
         finally:
             tags.READ_LIBTIFF = previous
 
@@ -83,7 +107,10 @@ class Tiff(PillowSource):
             # Pillow keeps unsigned 32-bit samples in signed ones.
             is_unsigned = self._tags.get(tags.SAMPLEFORMAT, (1,))[0] == 1
             samples = np.asarray(file)
-            return Image.fromarray(measurements_as_bytes(samples.view(np.uint32) if is_unsigned else samples))
+            samples = samples.view(np.uint32) if is_unsigned else samples
+            return Image.fromarray(
+                measurements_as_bytes(samples, float(self._tags.get(_GDAL_NO_DATA, "nan")))
+            )
         if not file.mode.startswith("I;16"):
             return super().plain(file)
         grey = Image.fromarray((np.asarray(file) >> (self._bits - 8)).astype(np.uint8))

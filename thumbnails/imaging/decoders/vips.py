@@ -1,4 +1,4 @@
-"""Sources that libvips reads: WebP, which it can reduce while decoding, and the TIFFs that Pillow cannot open."""
+"""Reading through libvips, and WebP, which it can reduce while decoding."""
 
 import logging
 from typing import Any, ClassVar
@@ -8,7 +8,6 @@ import pyvips
 from PIL import Image
 
 from thumbnails.domain.specification import Size
-from thumbnails.imaging import colour
 from thumbnails.imaging.colour import ColourSpace
 from thumbnails.imaging.decoders.samples import as_picture, measurements_as_bytes
 from thumbnails.imaging.decoders.source import Source
@@ -19,7 +18,7 @@ pyvips.cache_set_max(0)
 logging.getLogger("pyvips").setLevel(logging.ERROR)
 
 _SAMPLE_BYTES = {"uchar": 1, "char": 1, "ushort": 2, "short": 2, "double": 8}
-_COLOUR_CHANNELS = {ColourSpace.GREY: 1, ColourSpace.RGB: 3, ColourSpace.CMYK: 4}
+COLOUR_CHANNELS = {ColourSpace.GREY: 1, ColourSpace.RGB: 3, ColourSpace.CMYK: 4}
 
 
 def load(loader: str, content: bytes, **options: Any) -> Any:
@@ -34,6 +33,18 @@ def picture_of(image: Any, mode: str | None = None) -> Image.Image:
     return as_picture(
         np.frombuffer(image.write_to_memory(), np.uint8).reshape(image.height, image.width, -1), mode
     )
+
+
+def in_srgb(image: Any, profile: bytes) -> Any:
+    """From 16 bits in a linear profile to 8."""
+    if image.bands < 3:
+        # Little CMS's grey transform is coarse in the shadows.
+        grey = image[0] / 65535
+        shown = grey.bandjoin([grey, grey]).copy(interpretation="scrgb").colourspace("srgb")[0]
+        return shown.bandjoin(image[1].msb()) if image.bands == 2 else shown
+    image = image.copy()
+    image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
+    return image.icc_transform("srgb", embedded=True, depth=8)
 
 
 class VipsSource(Source):
@@ -51,7 +62,7 @@ class VipsSource(Source):
             self.colour_space = ColourSpace.CMYK
         elif header.bands < 3 or header.interpretation in ("b-w", "grey16"):
             self.colour_space = ColourSpace.GREY
-        self.has_alpha = header.bands > _COLOUR_CHANNELS[self.colour_space]
+        self.has_alpha = header.bands > COLOUR_CHANNELS[self.colour_space]
         self.bytes_per_sample = _SAMPLE_BYTES.get(header.format, 4)
         self.channels: int = header.bands
 
@@ -70,35 +81,3 @@ class WebP(VipsSource):
 
     def decode(self, reduction: int) -> Image.Image:
         return picture_of(load(self.loader, self.content, scale=1 / reduction, fail_on="error"))
-
-
-class UnusualTiff(VipsSource):
-    loader = "tiffload"
-
-    def __init__(self, content: bytes) -> None:
-        super().__init__(content)
-        # A single strip is inflated whole, and samples wider than 16 bits are scaled as floats.
-        sample_bytes = (
-            self.bytes_per_sample + 1 if self.bytes_per_sample <= 2 else 2 * self.bytes_per_sample + 10
-        )
-        self.working_bytes_per_pixel = 8 + self.channels * sample_bytes
-        self._ink_profile, self._is_ink = self.profile, self.colour_space is ColourSpace.CMYK
-        if self._is_ink:
-            # Pillow has no CMYK with alpha, so `decode` leaves the ink behind.
-            self.colour_space, self.profile = ColourSpace.RGB, None
-
-    def decode(self, reduction: int) -> Image.Image:
-        image = self._load()
-        if not self._is_ink:
-            return picture_of(image[: _COLOUR_CHANNELS[self.colour_space] + self.has_alpha])
-        picture = colour.to_srgb(picture_of(image[:4], "CMYK"), self._ink_profile, ColourSpace.CMYK)
-        if self.has_alpha:
-            picture.putalpha(picture_of(self._load()[4]))
-        return picture
-
-    def _load(self) -> Any:
-        image = load(self.loader, self.content, fail_on="error")
-        # Float colour is linear light.
-        return (
-            image.colourspace("srgb") if image.interpretation in ("lab", "labs", "labq", "scrgb") else image
-        )
