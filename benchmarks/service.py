@@ -76,9 +76,9 @@ def memory() -> None:
         idle = {name: (usage.memory_mib(pid), usage.heap_mib(pid)) for name, pid in pids.items()}
         with usage.watching(pids["Worker, 2 slots"], 0.02) as worker, usage.watching(pids["API"]) as api:
             _convert(rig, files * 5)
-        tables.header(["MiB", "Idle, with libraries", "Idle heap", "Peak heap", "Heap afterwards"])
+        tables.header(["MiB", "Idle, with libraries", "Idle heap", "Peak heap", "Afterwards, with libraries"])
         for (name, pid), peak in zip(pids.items(), (worker, api), strict=True):
-            tables.row([name, *(f"{mib:.0f}" for mib in (*idle[name], peak.heap_mib, usage.heap_mib(pid)))])
+            tables.row([name, *(f"{mib:.0f}" for mib in (*idle[name], peak.heap_mib, usage.memory_mib(pid)))])
 
 
 def _convert(rig: Rig, files: list[tuple[str, bytes]]) -> None:

@@ -7,6 +7,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+from thumbnails import allocator
+
 
 class CutShort(Exception):
     """The call did not return. `str()` says why."""
@@ -50,6 +52,7 @@ class Isolated:
         self._pipe.close()
 
     def _start(self) -> None:
+        allocator.tune_for_children()
         spawning = multiprocessing.get_context("spawn")
         self._pipe, childs_end = spawning.Pipe()
         arguments = (childs_end, self._function, self._time_limit_seconds)

@@ -14,7 +14,7 @@ from celery.exceptions import WorkerTerminate
 from celery.worker import state
 from celery.worker.consumer import Consumer as CeleryConsumer
 
-from thumbnails import wiring
+from thumbnails import allocator, wiring
 from thumbnails.clients.channel import open_channel
 from thumbnails.clients.credentials import CredentialError
 from thumbnails.domain.events import worker_queue
@@ -50,6 +50,7 @@ class Parent(CeleryConsumer):  # type: ignore[misc]
         controller.quiet = True
         pool_logger().propagate = True
         refuse_other_commands()
+        allocator.tune_for_children()
         # The pool maps a temporary file, and /tmp may be read-only. It keeps its semaphores here anyway.
         if _SHARED_MEMORY.is_dir():
             tempfile.tempdir = str(_SHARED_MEMORY)
