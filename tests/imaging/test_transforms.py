@@ -124,6 +124,15 @@ def test_a_sliver_keeps_a_pixel(size):
     assert min(made(saved(scene(*size), "JPEG"), transform="thumbnail").size) == 1
 
 
+@pytest.mark.parametrize("mode", ["RGB", "L", "P", "1"])
+def test_a_huge_png_is_reduced_as_it_is_read(mode):
+    picture = scene(641, 257).resize((6401, 2563)).convert(mode)
+    ImageDraw.Draw(picture).line((0, 0, *picture.size), "black", 9)
+    source = saved(picture, "PNG", compress_level=1)
+    result = made(source, 512, transform="scale_by_width")
+    assert psnr(result, picture.convert("RGB").resize(result.size, LANCZOS)) > 45
+
+
 def test_an_unscaled_picture_keeps_its_exact_pixels_beside_a_scaled_one():
     picture = noise(40, 30, 4)
     wanted = ImageSpecification(), ImageSpecification(transform_type=Transform.THUMBNAIL)

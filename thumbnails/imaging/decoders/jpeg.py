@@ -38,10 +38,6 @@ class Jpeg(PillowSource):
     def reduction_within(self, most: int) -> int:
         return next(reduction for reduction in (8, 4, 2, 1) if reduction <= min(most, *self.size))
 
-    def scale_of(self, picture: Image.Image, reduction: int) -> tuple[float, float]:
-        # The last row and column are only partly covered.
-        return 1 / reduction, 1 / reduction
-
     def decoding_bytes(self, reduction: int) -> int:
         pixels = area(self.size)
         # With more than one scan, every coefficient is held until the last, whatever the reduction.

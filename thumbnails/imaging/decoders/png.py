@@ -16,10 +16,12 @@ from thumbnails.imaging import colour, orientation, png_chunks
 from thumbnails.imaging.colour import ColourSpace
 from thumbnails.imaging.decoders.samples import as_picture
 from thumbnails.imaging.decoders.source import Source
+from thumbnails.imaging.geometry import area
 
 _GREY_TYPES, _ALPHA_TYPES = (0, 4), (4, 6)
 _KORNIA_MODES = {0: "mono", 2: "rgb", 6: "rgba"}
 _PALETTE_TYPE = 3
+_MOST_PIXELS_HELD = 16_000_000
 _MAX_PROFILE_BYTES = 8 << 20
 # Where ImageMagick, GIMP and Exiv2 put EXIF before PNG had a chunk for it.
 _EXIF_AS_TEXT = (b"Raw profile type exif\0", b"Raw profile type APP1\0")
@@ -45,6 +47,9 @@ class Png(Source):
         self.orientation = orientation.from_exif(self._body(b"eXIf") or _exif_in(exif_text, content))
         self.profile = _inflated(self._body(b"iCCP")) or None
         self.colour_space = ColourSpace.GREY if kind in _GREY_TYPES else ColourSpace.RGB
+        self._linear_profile = None
+        if bits == 16 and colour.is_linear(self.profile, self.colour_space):
+            self._linear_profile, self.profile = self.profile, None
         self.has_alpha = kind in _ALPHA_TYPES or b"tRNS" in self._chunks
         self.bytes_per_sample = 2 if bits == 16 else 1
         # Grey with alpha is widened in two steps, and libvips holds an interlaced picture at its full depth.
@@ -53,22 +58,29 @@ class Png(Source):
         self._has_byte_indexes = (bits, kind) == (8, _PALETTE_TYPE) and b"PLTE" in self._chunks
         self._kornia_mode = _KORNIA_MODES.get(kind) if bits == 8 and b"tRNS" not in self._chunks else None
 
+    def reduction_within(self, most: int) -> int:
+        """Holding a huge picture costs as much as decoding it, so libvips averages its rows as they come."""
+        if self.has_alpha or area(self.size) <= _MOST_PIXELS_HELD:
+            return 1
+        # Half of what is allowed: PNGs are often line art, on which averaging shows.
+        return max(1, min(most // 2, *self.size))
+
     def decode(self, reduction: int) -> Image.Image:
         if b"IDAT" not in self._chunks or self._chunks[b"IDAT"].end > len(self.content) + 4:
             raise ValueError("it is truncated: pixel data is missing")
         # kornia-rs raises a bare Exception, also for faults that spare the pixels. libvips has the last word.
         with suppress(Exception):
-            if self._kornia_mode:
+            if self._kornia_mode and reduction == 1:
                 return self._by_kornia(self.content, self._kornia_mode)
-            if self._has_byte_indexes:
+            if self._has_byte_indexes and reduction == 1:
                 return self._through_palette()
         from thumbnails.imaging.decoders import vips
 
         pixels_only = self._rebuilt(self._body(b"IHDR"), b"PLTE", b"tRNS", b"IDAT")
         image = vips.load("pngload", pixels_only, fail_on="error")
-        if self.profile and self.bytes_per_sample == 2 and colour.is_linear(self.profile, self.colour_space):
-            image, self.profile = vips.in_srgb(image, self.profile), None
-        return vips.picture_of(image)
+        if reduction > 1:
+            image = image.shrink(reduction, reduction, ceil=True)
+        return vips.picture_of(vips.in_srgb(image, self._linear_profile) if self._linear_profile else image)
 
     def _by_kornia(self, content: bytes, mode: str) -> Image.Image:
         return as_picture(

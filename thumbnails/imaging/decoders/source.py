@@ -39,5 +39,5 @@ class Source(ABC):
         return len(self.content) + area(self.size) * self.working_bytes_per_pixel
 
     def scale_of(self, picture: Image.Image, reduction: int) -> tuple[float, float]:
-        """Decoded pixels for each source pixel, across and down."""
-        return picture.width / self.size.width, picture.height / self.size.height
+        """Decoded pixels for each source pixel, across and down. The last row and column may be partly covered."""
+        return 1 / reduction, 1 / reduction

@@ -75,6 +75,9 @@ class WebP(VipsSource):
         is_animated = self.content[12:16] == b"VP8X" and self.content[20] & 0x02
         return 1 if is_animated else min(most, *self.size)
 
+    def scale_of(self, picture: Image.Image, reduction: int) -> tuple[float, float]:
+        return picture.width / self.size.width, picture.height / self.size.height
+
     def decoding_bytes(self, reduction: int) -> int:
         # Lossless pixels and alpha planes are held at full size.
         return len(self.content) + area(self.size) * 5 + area(self.size) * 10 // reduction**2
