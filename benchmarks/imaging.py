@@ -43,7 +43,7 @@ _VARIATIONS = {
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(["main", "held-out", "variations"]))
-@click.option("--repeats", default=3, show_default=True)
+@click.option("--repeats", default=5, show_default=True)
 def main(names: tuple[str, ...], repeats: int) -> None:
     """Print the named tables, or all three, as Markdown."""
     for table in names or ("main", "held-out", "variations"):
@@ -140,7 +140,7 @@ def _variations(repeats: int) -> None:
                 "ours": partial(ours, source, specifications),
                 "stock": partial(stock_libvips, source, specifications, **options),
             }
-            times = _race(contenders, 1 if "64 MP" in name else repeats)
+            times = _race(contenders, min(3, repeats) if "64 MP" in name else repeats)
             ratios.append(f"{times['stock'] / times['ours']:.1f}x")
         tables.row([label, *ratios])
 
