@@ -11,6 +11,7 @@ from thumbnails.imaging.decoders import vips
 _UNSPECIFIED = 0
 # Light is seldom this strong, so floats that mostly exceed it are levels or measurements.
 _BRIGHTEST_LIGHT = 8
+_NOT_SHADES = ("lab", "labs", "labq", "scrgb")
 
 
 class UnusualTiff(vips.VipsSource):
@@ -26,15 +27,19 @@ class UnusualTiff(vips.VipsSource):
             self.bytes_per_sample + 1 if self.bytes_per_sample <= 2 else 2 * self.bytes_per_sample + 10
         )
         self.working_bytes_per_pixel = 8 + self.channels * sample_bytes
-        self._stored_space, self._stored_profile = self.colour_space, self.profile
-        if self.colour_space is ColourSpace.CMYK:
+        self._is_ink = self.colour_space is ColourSpace.CMYK
+        if self._is_ink:
             # Pillow has no CMYK with alpha, so `decode` leaves the ink behind.
             self.colour_space = ColourSpace.RGB
 
     def decode(self, reduction: int) -> Image.Image:
-        picture = self._colour()
+        image = self._load()
+        if image.format in ("uchar", "ushort") and image.interpretation not in (*_NOT_SHADES, "cmyk"):
+            return self._from_shades(image[: self._colours + self.has_alpha])
+        picture = self._colour(image[: self._colours])
         if not self.has_alpha:
             return picture
+        # Here colour and alpha are scaled differently, and a file can be read only from top to bottom.
         opacity = self._load()[self._colours]
         # libvips takes the alpha of a Lab picture for signed, like its colour.
         opacity = opacity.copy(format="ushort") if opacity.format == "short" else opacity
@@ -42,19 +47,19 @@ class UnusualTiff(vips.VipsSource):
         picture.putalpha(vips.picture_of(opacity))
         return picture
 
-    def _colour(self) -> Image.Image:
-        image, profile = self._load()[: self._colours], self._stored_profile
-        if self._stored_space is ColourSpace.CMYK:
-            return colour.to_srgb(vips.picture_of(image, "CMYK"), profile, ColourSpace.CMYK)
+    def _colour(self, image: Any) -> Image.Image:
+        if self._is_ink:
+            return colour.to_srgb(vips.picture_of(image, "CMYK"), self.profile, ColourSpace.CMYK)
         if image.interpretation == "scrgb":
             if (self._load()[: self._colours] > _BRIGHTEST_LIGHT).avg() > 255 / 2:
                 return vips.picture_of(image)
-            if profile:
-                image = (image * 65535).cast("ushort").copy(interpretation="rgb16")
-        if image.interpretation in ("lab", "labs", "labq", "scrgb"):
-            image = image.colourspace("srgb")
-        elif profile and image.format == "ushort" and colour.is_linear(profile, self._stored_space):
-            image, self.profile = vips.in_srgb(image, profile), None
+            if self.profile:
+                return self._from_shades((image * 65535).cast("ushort").copy(interpretation="rgb16"))
+        return vips.picture_of(image.colourspace("srgb") if image.interpretation in _NOT_SHADES else image)
+
+    def _from_shades(self, image: Any) -> Image.Image:
+        if self.profile and image.format == "ushort" and colour.is_linear(self.profile, self.colour_space):
+            image, self.profile = vips.in_srgb(image, self.profile), None
         return vips.picture_of(image)
 
     def _load(self) -> Any:
