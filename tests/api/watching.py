@@ -15,7 +15,7 @@ from thumbnails.clients.metadata import Metadata, RetryPolicy
 from thumbnails.clients.notifications import Queues
 from thumbnails.clients.storage import Storage
 from thumbnails.domain.events import ASSOCIATED, DISASSOCIATED, GENERATE, Queue, text_at
-from thumbnails.domain.structs import from_struct, from_value, to_struct
+from thumbnails.domain.structs import from_struct, from_value, to_value
 from thumbnails.pb import event_consumer_pb2 as pb
 from thumbnails.pb.event_consumer_pb2_grpc import EventConsumerServiceStub
 from thumbnails.service.store import Store
@@ -33,7 +33,7 @@ def stored(store, address):
 
 
 def as_value(data):
-    return Value(string_value=data) if isinstance(data, str) else Value(struct_value=to_struct(data))
+    return Value(string_value=data) if isinstance(data, str) else to_value(data)
 
 
 class Events:

@@ -218,3 +218,8 @@ def test_16_linear_bits_keep_their_shadows(file_format, mode, colour_type):
             iccprofile=profile,
         )
     assert np.allclose(unscaled(source).convert("RGBA"), shadows.convert("RGBA"), atol=1)
+
+
+@pytest.mark.parametrize("container", [bytearray, memoryview])
+def test_content_may_come_in_any_buffer(container):
+    assert psnr(unscaled(container(saved(scene(), "PNG"))), scene()) > 90

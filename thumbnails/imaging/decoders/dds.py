@@ -10,7 +10,7 @@ from thumbnails.imaging import alpha
 from thumbnails.imaging.decoders import tones
 from thumbnails.imaging.decoders.pillow import PillowSource
 from thumbnails.imaging.decoders.samples import as_picture
-from thumbnails.imaging.decoders.source import Source
+from thumbnails.imaging.decoders.source import TRUNCATED, Source
 from thumbnails.imaging.geometry import area
 
 _HEADER_BYTES, _DX10_HEADER_BYTES = 128, 148
@@ -67,7 +67,7 @@ class _Uncompressed(Source):
     def pixels(self) -> np.ndarray:
         length = area(self.size) * self._pixel_bytes
         if len(self.content) < self._start + length:
-            raise ValueError("it is truncated: pixel data is missing")
+            raise ValueError(TRUNCATED)
         return np.frombuffer(self.content, np.uint8, length, self._start).reshape(*self.size[::-1], -1)
 
 

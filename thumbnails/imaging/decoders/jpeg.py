@@ -12,6 +12,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from thumbnails.imaging.decoders import jpeg_scans
 from thumbnails.imaging.decoders.pillow import PillowSource
+from thumbnails.imaging.decoders.source import TRUNCATED
 from thumbnails.imaging.geometry import area
 
 _END = b"\xff\xd9"
@@ -78,7 +79,7 @@ class Jpeg(PillowSource):
         reduction = self.reduction_within(2 if area(self.size) > 1_000_000 else 1)
         plain, noisy = (_checksum(self._load(unterminated + end, reduction)) for end in (_END, _NOISE + _END))
         if plain != noisy:
-            raise ValueError("it is truncated: pixel data is missing")
+            raise ValueError(TRUNCATED)
 
     def _lacks_restart_intervals(self) -> bool:
         """Where data is lost in the middle, libjpeg leaves a grey band and goes on at the next restart marker."""

@@ -15,7 +15,7 @@ from thumbnails.domain.specification import Size
 from thumbnails.imaging import colour, orientation, png_chunks
 from thumbnails.imaging.colour import ColourSpace
 from thumbnails.imaging.decoders.samples import as_picture
-from thumbnails.imaging.decoders.source import Source
+from thumbnails.imaging.decoders.source import TRUNCATED, Source
 from thumbnails.imaging.geometry import area
 
 _GREY_TYPES, _ALPHA_TYPES = (0, 4), (4, 6)
@@ -67,7 +67,7 @@ class Png(Source):
 
     def decode(self, reduction: int) -> Image.Image:
         if b"IDAT" not in self._chunks or self._chunks[b"IDAT"].end > len(self.content) + 4:
-            raise ValueError("it is truncated: pixel data is missing")
+            raise ValueError(TRUNCATED)
         # kornia-rs raises a bare Exception, also for faults that spare the pixels. libvips has the last word.
         with suppress(Exception):
             if self._kornia_mode and reduction == 1:

@@ -9,6 +9,8 @@ from thumbnails.imaging.colour import ColourSpace
 from thumbnails.imaging.geometry import area
 from thumbnails.imaging.orientation import UPRIGHT
 
+TRUNCATED = "it is truncated: pixel data is missing"
+
 
 class Source(ABC):
     content: bytes

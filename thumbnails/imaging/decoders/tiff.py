@@ -12,7 +12,7 @@ from thumbnails.domain.specification import Size
 from thumbnails.imaging import colour, orientation
 from thumbnails.imaging.decoders.pillow import PillowSource, with_raw_modes
 from thumbnails.imaging.decoders.samples import measurements_as_bytes
-from thumbnails.imaging.decoders.source import Source
+from thumbnails.imaging.decoders.source import TRUNCATED, Source
 from thumbnails.imaging.geometry import area
 
 _WHITE_IS_ZERO = 0
@@ -55,7 +55,7 @@ def _require_whole_jpegs(content: bytes, directory: tags.ImageFileDirectory_v2) 
             content.endswith(bytes(16), start, start + length)
             and content.rfind(b"\xff\xd9", start, start + length) < 0
         ):
-            raise ValueError("it is truncated: pixel data is missing")
+            raise ValueError(TRUNCATED)
 
 
 def _first_directory(content: bytes) -> tags.ImageFileDirectory_v2:
